@@ -1,0 +1,1 @@
+"""Handles notebook files from outside: building, validating, scoring and running a class."""

@@ -1,0 +1,53 @@
+"""The `tensortutor` command."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from grader.errors import UserError
+
+
+class Commands(click.Group):
+    """A group whose commands are the modules `grader.commands.<prefix><name>`, loaded on use."""
+
+    def __init__(self, *args: Any, names: str, prefix: str = "", **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.names = names.split()
+        self.prefix = prefix
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*self.names, *self.commands]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in self.names:
+            return import_module(f"grader.commands.{self.prefix}{cmd_name}").command
+        return super().get_command(ctx, cmd_name)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            place = f": {error.filename}" if error.filename else ""
+            raise UserError(f"{error.strerror or error}{place}") from error
+
+
+@click.group(
+    cls=Commands,
+    names="start lab score submit doctor build validate audit mutate",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="tensortutor")
+def main() -> None:
+    """Learn PyTorch tensors in notebooks that grade themselves."""
+
+
+@main.group(
+    cls=Commands,
+    names="init handout collect grade feedback export gradescope",
+    prefix="course_",
+)
+def course() -> None:
+    """Run a class, from handing out to uploading the marks."""

@@ -1,0 +1,1 @@
+"""What a Tensortutor notebook imports: checks, pictures and explanations."""
