@@ -1,0 +1,1 @@
+"""Running a class in a plain nbgrader course folder."""
