@@ -1,0 +1,148 @@
+"""A picture is HTML plus text. This file holds the type and the ways to arrange pictures.
+
+JupyterLab strips style sheets, scripts and SVG from an untrusted notebook, so everything is
+inline-styled HTML. Text inherits the theme's colour and every fill is translucent, so one
+markup serves light and dark themes.
+"""
+
+from __future__ import annotations
+
+import html
+import sys
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+TEXT_WIDTH = 100
+MONO = "font:13px monospace"
+
+
+@dataclass(frozen=True, repr=False)
+class Picture:
+    """One drawing, as `html` for notebooks and as `text` for everywhere else."""
+
+    html: str
+    text: str
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> dict[str, str]:
+        return {"text/html": self.html, "text/plain": self.text}
+
+    def display(self) -> None:
+        """Show the picture in a notebook, or print its text form."""
+        if in_kernel():
+            from IPython.display import display
+
+            display(self._repr_mimebundle_(), raw=True)
+        else:
+            encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+            print(self.text.encode(encoding, "replace").decode(encoding))
+
+
+def in_kernel() -> bool:
+    """Whether a notebook front end may be listening. Never imports IPython."""
+    ipython = sys.modules.get("IPython")
+    return ipython is not None and ipython.get_ipython() is not None
+
+
+def escape(text: str) -> str:
+    """Make text safe as HTML. The spans keep MathJax from reading it as a formula."""
+    escaped = html.escape(text, quote=False)
+    return escaped.replace("$", "<span>$</span>").replace("\\", "<span>\\</span>")
+
+
+def text_width(text: str) -> int:
+    """The number of terminal columns that one line takes."""
+    if text.isascii():
+        return len(text)
+    return sum(
+        0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1
+        for c in text
+    )
+
+
+def pad(text: str, width: int, right: bool = False) -> str:
+    spaces = " " * (width - text_width(text))
+    return spaces + text if right else text + spaces
+
+
+def heading(title: str | None, detail: str = "") -> Picture:
+    """A name in bold followed by quieter facts."""
+    parts = [f"<b>{escape(title)}</b>"] if title else []
+    if detail:
+        parts.append(f'<span style="opacity:.7">{escape(detail)}</span>')
+    text = "  ".join(filter(None, [title, detail]))
+    return Picture(f'<div style="{MONO};margin:2px">{" ".join(parts)}</div>' if text else "", text)
+
+
+def titled(title: str | None, detail: str, body: Picture) -> Picture:
+    head = heading(title, detail)
+    return Picture(
+        f"<div>{head.html}{body.html}</div>", "\n".join(filter(None, [head.text, body.text]))
+    )
+
+
+def text_picture(text: str, title: str | None = None) -> Picture:
+    """Preformatted text, for a value that is not a tensor."""
+    body = f'<pre style="{MONO};margin:2px;background:none">{html.escape(text, quote=False)}</pre>'
+    return titled(title, "", Picture(body, text))
+
+
+def note(text: str) -> Picture:
+    """A sentence that explains a picture. Backticks mark code."""
+    parts = [escape(part) for part in text.split("`")]
+    parts[1::2] = [f"<tt>{part}</tt>" for part in parts[1::2]]
+    body = "".join(parts).replace("\n", "<br>")
+    return Picture(f'<div style="font-size:13px;margin:2px">{body}</div>', text)
+
+
+def symbol(text: str) -> Picture:
+    """An operator or arrow to stand between pictures."""
+    style = "align-self:center;padding-top:30px;font-size:20px;opacity:.7"
+    return Picture(f'<div style="{style}">{escape(text)}</div>', f"\n\n{text}")
+
+
+def side_by_side(pictures: Iterable[Picture]) -> Picture:
+    """Pictures in a row, which wraps when it is too wide."""
+    pictures = list(pictures)
+    if len(pictures) == 1:
+        return pictures[0]
+    rows: list[list[list[str]]] = [[]]
+    used = 0
+    for picture in pictures:
+        lines = picture.text.split("\n")
+        width = max(map(text_width, lines)) + 4
+        if rows[-1] and used + width > TEXT_WIDTH + 4:
+            rows.append([])
+            used = 0
+        rows[-1].append(lines)
+        used += width
+    body = "".join(picture.html for picture in pictures)
+    return Picture(
+        f'<div style="display:flex;flex-wrap:wrap;gap:10px 20px">{body}</div>',
+        "\n\n".join(_join_columns(row) for row in rows),
+    )
+
+
+def stacked(pictures: Iterable[Picture]) -> Picture:
+    """Pictures one above another."""
+    pictures = list(pictures)
+    if len(pictures) == 1:
+        return pictures[0]
+    body = "".join(picture.html for picture in pictures)
+    return Picture(
+        f'<div style="display:flex;flex-direction:column;gap:8px">{body}</div>',
+        "\n\n".join(picture.text for picture in pictures),
+    )
+
+
+def _join_columns(columns: list[list[str]]) -> str:
+    height = max(map(len, columns), default=0)
+    padded = []
+    for lines in columns:
+        width = max(map(text_width, lines))
+        padded.append([pad(line, width) for line in lines + [""] * (height - len(lines))])
+    return "\n".join("    ".join(parts).rstrip() for parts in zip(*padded, strict=True))
