@@ -1,0 +1,26 @@
+"""An explanation as a notebook shows it."""
+
+import html
+import re
+
+from tensortutor.errors.rule import Explanation
+
+# Inline styles and translucent colours only: an untrusted notebook loses its style sheets, and
+# the text inherits its colour from whichever theme is on.
+_CARD = (
+    "border-left:4px solid #0072b2;background-color:rgba(0,114,178,0.1);"
+    "padding:6px 12px;margin:4px 0;max-width:60em;line-height:1.5"
+)
+_CODE = "background-color:rgba(128,128,128,0.2);color:inherit;padding:0 3px;white-space:pre-wrap"
+
+
+def as_html(explanation: Explanation) -> str:
+    rows = "".join(
+        f'<div style="margin:3px 0"><b>{label}:</b> {_markup(text)}</div>'
+        for label, text in explanation.parts()
+    )
+    return f'<div class="tex2jax_ignore mathjax_ignore" style="{_CARD}">{rows}</div>'
+
+
+def _markup(text: str) -> str:
+    return re.sub(r"`([^`]+)`", rf'<code style="{_CODE}">\1</code>', html.escape(text))

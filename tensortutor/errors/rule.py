@@ -1,0 +1,81 @@
+"""What a rule is: a pattern for an error's message, and the advice that goes with it."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from tensortutor.errors.failure import Failure
+
+Advice = tuple[str, str] | None
+"""A cause and a fix, or None when the rule turns out not to apply. Code goes in backticks."""
+
+Adviser = Callable[..., Advice]
+
+
+@dataclass(frozen=True)
+class Explanation:
+    kind: str
+    cause: str
+    fix: str
+    operands: str = ""
+
+    def parts(self) -> list[tuple[str, str]]:
+        labelled = [("Cause", self.cause), ("Here", self.operands), ("Fix", self.fix)]
+        return [(label, text) for label, text in labelled if text]
+
+    def __str__(self) -> str:
+        return "\n".join(f"{label}: {text}" for label, text in self.parts())
+
+
+@dataclass(frozen=True)
+class Rule:
+    kind: str
+    pattern: str
+    advise: Adviser
+    here: str
+
+    def apply(self, failure: Failure) -> Explanation | None:
+        match = re.search(self.pattern, failure.message)
+        if match is None:
+            return None
+        groups = [group for group in match.groups() if group is not None]
+        advice = self.advise(failure, *groups)
+        if advice is None:
+            return None
+        return Explanation(self.kind, *advice, failure.describe_operands(self.here))
+
+
+class Rules(list[Rule]):
+    """One topic's rules, tried in order.
+
+    A pattern is searched for in "ExceptionName: message", with white space collapsed. Groups that
+    took no part in the match are dropped, so alternative wordings can each have their own.
+    `here` names what to report of the operands: "shape", "dtype", "device" or "" for nothing.
+    """
+
+    def __init__(self, here: str = "shape") -> None:
+        super().__init__()
+        self.here = here
+
+    def on(self, pattern: str, here: str | None = None) -> Callable[[Adviser], Adviser]:
+        """Add a function of the failure and the pattern's groups. Its name is the kind."""
+
+        def add(advise: Adviser) -> Adviser:
+            kind = advise.__name__.replace("_", "-")
+            self.append(Rule(kind, pattern, advise, self.here if here is None else here))
+            return advise
+
+        return add
+
+    def add(self, kind: str, pattern: str, cause: str, fix: str, here: str | None = None) -> None:
+        """Add fixed wording. {0}, {1} are the groups, {x} the tensor and {op} the function."""
+
+        def advise(failure: Failure, *groups: str) -> Advice:
+            names = {"x": failure.x, "op": f"`{failure.op}`" if failure.op else "this operation"}
+            return _sentence(cause.format(*groups, **names)), fix.format(*groups, **names)
+
+        self.append(Rule(kind, pattern, advise, self.here if here is None else here))
+
+
+def _sentence(text: str) -> str:
+    return text[0].upper() + text[1:]

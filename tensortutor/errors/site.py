@@ -1,0 +1,121 @@
+"""Finds the expression in the learner's code at which an exception was raised."""
+
+import ast
+import linecache
+from dataclasses import dataclass, field
+from itertools import islice
+from types import TracebackType
+from typing import Any
+
+from tensortutor.errors.values import UNKNOWN, Operand, Reader, is_array, is_tensor
+
+_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp)
+_OPERATORS = {
+    ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.MatMult: "@", ast.Pow: "**",
+    ast.FloorDiv: "//", ast.Mod: "%", ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^",
+}  # fmt: skip
+
+
+@dataclass
+class Site:
+    """The failing operation. A method's tensor and a subscripted value come first in `args`."""
+
+    node: ast.AST | None = None
+    op: str = ""
+    callee: Any = UNKNOWN
+    args: list[Operand] = field(default_factory=list)
+    keywords: dict[str, Operand] = field(default_factory=dict)
+    reader: Reader | None = None
+
+    def read(self, node: ast.expr) -> Operand:
+        return Operand(node, self.reader.read(node) if self.reader else UNKNOWN)
+
+
+def find_site(traceback: TracebackType) -> Site:
+    frame = traceback.tb_frame
+    path = _path_in_source(traceback)
+    if not path:
+        return Site()
+    # From Python 3.12 a comprehension shares its function's frame, and its variables are gone
+    # by now: the same name would find some other value.
+    hidden = {
+        name.id
+        for outer in path
+        if isinstance(outer, _COMPREHENSIONS) and not frame.f_code.co_name.endswith("comp>")
+        for loop in outer.generators
+        for name in ast.walk(loop.target)
+        if isinstance(name, ast.Name)
+    }
+    site = Site(path[-1], reader=Reader(frame, hidden))
+    _read_operands(site, path[-2] if len(path) > 1 else None)
+    return site
+
+
+def _path_in_source(traceback: TracebackType) -> list[ast.AST]:
+    """The nodes from the file's root down to the one that was running."""
+    code = traceback.tb_frame.f_code
+    line, end_line, column, end_column = next(
+        islice(code.co_positions(), traceback.tb_lasti // 2, None)
+    )
+    lines = linecache.getlines(code.co_filename)
+    if not lines or column is None:
+        return []
+    tree = ast.parse("".join(lines))
+    parents = {child: node for node in ast.walk(tree) for child in ast.iter_child_nodes(node)}
+    ending_here = [
+        node
+        for node in ast.walk(tree)
+        if isinstance(node, ast.expr | ast.stmt)
+        and (node.end_lineno, node.end_col_offset) == (end_line, end_column)
+    ]
+    found = [node for node in ending_here if (node.lineno, node.col_offset) == (line, column)]
+    # A method call that is split over lines is reported from the method's name onwards.
+    found = found or [
+        node
+        for node in ending_here
+        if isinstance(node, ast.Call | ast.Attribute) and node.lineno < (line or 0)
+    ]
+    path: list[ast.AST] = list(found[-1:])
+    while path and path[0] in parents:
+        path.insert(0, parents[path[0]])
+    return path
+
+
+def _read_operands(site: Site, parent: ast.AST | None) -> None:
+    nodes: list[ast.expr] = []
+    match site.node:
+        case ast.Call(func=function, args=args, keywords=keywords):
+            site.callee = site.read(function).value
+            site.keywords = {word.arg: site.read(word.value) for word in keywords if word.arg}
+            nodes = list(args)
+            if isinstance(function, ast.Name):
+                site.op = function.id
+            elif isinstance(function, ast.Attribute):
+                site.op = function.attr
+                owner = site.read(function.value).value
+                if is_tensor(owner) or is_array(owner) or _is_unread_result(function.value, owner):
+                    nodes.insert(0, function.value)
+        case ast.BinOp(left=left, op=op, right=right) | ast.AugAssign(left, op, right):
+            site.op = _OPERATORS.get(type(op), "")
+            site.op += "=" if site.op and isinstance(site.node, ast.AugAssign) else ""
+            nodes = [left, right]
+        case ast.Compare(left=left, comparators=rest):
+            nodes = [left, *rest]
+        case ast.Subscript(value=value, slice=index):
+            nodes = [value, *(index.elts if isinstance(index, ast.Tuple) else [index])]
+            if isinstance(parent, ast.Assign) and site.node in parent.targets:
+                site.keywords = {"=": site.read(parent.value)}
+        case ast.Attribute(value=value) | ast.UnaryOp(operand=value) | ast.FormattedValue(value):
+            nodes = [value]
+        case ast.If(test=value) | ast.While(test=value) | ast.Assert(test=value):
+            nodes = [value]
+        case ast.For(iter=value):
+            nodes = [value]
+        case ast.Tuple() | ast.List() if isinstance(parent, ast.Assign):
+            nodes = [parent.value]
+    site.args = [site.read(node) for node in nodes]
+
+
+def _is_unread_result(node: ast.expr, value: Any) -> bool:
+    """True for `f(x)` in `f(x).sum()`, as against a module such as `torch.linalg`."""
+    return value is UNKNOWN and not isinstance(node, ast.Name | ast.Attribute)
