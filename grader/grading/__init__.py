@@ -1,0 +1,1 @@
+"""Grading: submission → repaired notebook → contained run → result → gradebook."""

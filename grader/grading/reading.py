@@ -1,0 +1,164 @@
+"""Reading a notebook as people really save it."""
+
+import codecs
+import json
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+MAX_BYTES = 100 * 2**20
+MAX_CELLS = 5000
+
+_MARKS = [
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+]
+_OTHER_FORMATS = {
+    b"%PDF": "a PDF",
+    b"PK\x03\x04": "a zip archive or an Office document",
+    b"\x1f\x8b": "a compressed archive",
+    b"\x89PNG": "a picture",
+    b"\xff\xd8\xff": "a picture",
+    b"{\\rtf": "a rich-text document",
+    b"<": "a web page",
+    b"version https://git-lfs": "a Git LFS pointer",
+}
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Unreadable(Exception):
+    """The file is not a notebook. The message is a sentence that names the file and the cause."""
+
+
+@dataclass
+class Cell:
+    kind: str  # "code", "markdown" or "raw"
+    source: str
+    id: str | None = None
+    metadata: dict[str, Any] = field(default_factory=dict)
+    attachments: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def nbgrader(self) -> dict[str, Any]:
+        return _mapping(self.metadata.get("nbgrader"))
+
+    @property
+    def grade_id(self) -> str | None:
+        name = self.nbgrader.get("grade_id")
+        return name if name and isinstance(name, str) else None
+
+    @property
+    def tags(self) -> list[Any]:
+        tags = self.metadata.get("tags")
+        return tags if isinstance(tags, list) else []
+
+
+@dataclass
+class Notebook:
+    """A notebook's text and metadata. Stored outputs never count, so they are not kept."""
+
+    cells: list[Cell]
+    metadata: dict[str, Any] = field(default_factory=dict)
+    repairs: list[str] = field(default_factory=list)
+
+    @property
+    def chapter(self) -> str | None:
+        chapter = _mapping(self.metadata.get("tensortutor")).get("chapter")
+        return None if chapter is None else str(chapter)
+
+
+def read_notebook(path: Path) -> Notebook:
+    """Read any nbformat 3 or 4 file, or raise Unreadable."""
+    if not path.is_file():
+        raise Unreadable(f"{path.name} is not a file.")
+    if path.stat().st_size > MAX_BYTES:
+        raise Unreadable(_too_large(path.name))
+    return parse_notebook(path.read_bytes(), path.name)
+
+
+def parse_notebook(content: bytes, name: str = "The file") -> Notebook:
+    if len(content) > MAX_BYTES:
+        raise Unreadable(_too_large(name))
+    start = content[:1024].removeprefix(codecs.BOM_UTF8).lstrip()
+    for mark, kind in _OTHER_FORMATS.items():
+        if start.startswith(mark):
+            raise Unreadable(f"{name} is {kind}, not a notebook.")
+    repairs: list[str] = []
+    data = _load(_decode(content, repairs), name, repairs)
+    cells = _mapping(data).get("cells")
+    if cells is None and isinstance(sheets := _mapping(data).get("worksheets"), list):
+        repairs.append("The notebook was in the old format 3, and was converted.")
+        parts = [_mapping(sheet).get("cells") for sheet in sheets]
+        cells = [cell for part in parts if isinstance(part, list) for cell in part]
+    if not isinstance(cells, list):
+        raise Unreadable(f"{name} is JSON, but not a notebook: it has no list of cells.")
+    if len(cells) > MAX_CELLS:
+        raise Unreadable(f"{name} has {len(cells)} cells; the limit is {MAX_CELLS}.")
+    cells = [cell for cell in cells if isinstance(cell, dict)]
+    if any(cell.get("cell_type") == "markdown" and "outputs" in cell for cell in cells):
+        repairs.append("Outputs on a markdown cell were dropped.")
+    return Notebook([_cell(cell) for cell in cells], _mapping(data.get("metadata")), repairs)
+
+
+def _too_large(name: str) -> str:
+    return f"{name} is larger than {MAX_BYTES >> 20} MB. Clear its outputs and save it again."
+
+
+def _decode(content: bytes, repairs: list[str]) -> str:
+    for mark, encoding in _MARKS:
+        if content.startswith(mark):
+            label = encoding.removesuffix("-sig").upper()
+            repairs.append(f"The file was read as {label} with a byte-order mark (BOM).")
+            return content.decode(encoding, "replace")
+    encoding = json.detect_encoding(content)
+    try:
+        text = content.decode(encoding)
+    except UnicodeDecodeError:
+        encoding, text = "Windows-1252", content.decode("cp1252", "replace")
+    if encoding != "utf-8":
+        repairs.append(f"The file was not UTF-8, and was read as {encoding}.")
+    return text
+
+
+def _load(text: str, name: str, repairs: list[str]) -> Any:
+    text = text.strip("\0 \t\r\n")
+    if not text:
+        raise Unreadable(f"{name} is empty.")
+    if not text.startswith(("{", "[")):
+        raise Unreadable(f"{name} is not a notebook: it does not hold JSON.")
+    try:
+        data, end = json.JSONDecoder(strict=False).raw_decode(text)
+    except (ValueError, RecursionError) as error:
+        if re.search(r"^<{7} ", text, re.MULTILINE):
+            raise Unreadable(f"{name} holds an unresolved git merge conflict.") from error
+        place = f" at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
+        raise Unreadable(f"{name} is cut off or damaged: its JSON breaks{place}.") from error
+    if end < len(text):
+        repairs.append("Text after the end of the notebook was ignored.")
+    return data
+
+
+def _cell(data: dict[str, Any]) -> Cell:
+    source = data.get("source", data.get("input"))
+    if isinstance(source, list):
+        lines = [line for line in source if isinstance(line, str)]
+        # Some tools store lines without their ends.
+        source = ("" if any("\n" in line or "\r" in line for line in lines) else "\n").join(lines)
+    text = source if isinstance(source, str) else ""
+    text = _SURROGATE.sub("\ufffd", re.sub(r"\r+\n?", "\n", text)).replace("\0", "")
+    kind = data.get("cell_type", "code")
+    return Cell(
+        kind=kind if kind in ("code", "raw") else "markdown",
+        source=text.removeprefix("\ufeff"),
+        id=data["id"] if isinstance(data.get("id"), str) else None,
+        metadata=_mapping(data.get("metadata")),
+        attachments=_mapping(data.get("attachments")),
+    )
+
+
+def _mapping(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
