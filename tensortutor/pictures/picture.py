@@ -73,7 +73,8 @@ def heading(title: str | None, detail: str = "") -> Picture:
     """A name in bold followed by quieter facts."""
     parts = [f"<b>{escape(title)}</b>"] if title else []
     if detail:
-        parts.append(f'<span style="opacity:.7">{escape(detail)}</span>')
+        lines = escape(detail).replace("\n", "<br>")
+        parts.append(f'<span style="opacity:.7">{lines}</span>')
     text = "  ".join(filter(None, [title, detail]))
     return Picture(f'<div style="{MONO};margin:2px">{" ".join(parts)}</div>' if text else "", text)
 

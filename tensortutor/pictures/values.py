@@ -10,6 +10,8 @@ import torch
 
 from tensortutor.pictures.window import Index, Window
 
+MOST_TRACED = 20_000_000  # elements, for work that has to visit every one
+
 
 def as_tensor(value: Any) -> torch.Tensor:
     """A tensor, array, number or nested list as a tensor, sharing memory where it can."""
@@ -35,20 +37,13 @@ def dense(value: Any) -> torch.Tensor:
     if x.is_nested:
         raise TypeError("This picture needs one shape. Pass a piece of the nested tensor.")
     if x.layout != torch.strided:
-        require_traceable(x.numel())
+        if x.numel() > MOST_TRACED:
+            raise ValueError(
+                f"This picture needs a dense copy, and {x.numel():,} elements are too many (the "
+                f"limit is {MOST_TRACED:,}). Use show(x), or draw a smaller tensor."
+            )
         return x.to_dense()
     return x.dequantize() if x.is_quantized else x
-
-
-MOST_TRACED = 20_000_000
-
-
-def require_traceable(elements: int) -> None:
-    if elements > MOST_TRACED:
-        raise ValueError(
-            f"This picture follows every element, and {elements:,} are too many (the limit is "
-            f"{MOST_TRACED:,}). Draw a slice: the pattern is the same."
-        )
 
 
 def read(x: torch.Tensor, view: Window) -> dict[Index, Any]:
@@ -60,7 +55,7 @@ def read(x: torch.Tensor, view: Window) -> dict[Index, Any]:
         if x.is_mkldnn:
             x = x.to_dense()
         try:
-            part = _strided_part(x, view) if x.layout == torch.strided else _sparse_part(x, view)
+            part = strided_part(x, view) if x.layout == torch.strided else _sparse_part(x, view)
             part = part.dequantize() if part.is_quantized else part
             values = part.cpu().resolve_conj().resolve_neg().reshape(-1).tolist()
         except RuntimeError:
@@ -69,7 +64,12 @@ def read(x: torch.Tensor, view: Window) -> dict[Index, Any]:
     return dict(zip(view.indices(), values, strict=True))
 
 
-def _strided_part(x: torch.Tensor, view: Window) -> torch.Tensor:
+def element(x: torch.Tensor, index: Index) -> Any:
+    return read(x, Window(tuple(x.shape), tuple((i,) for i in index)))[index]
+
+
+def strided_part(x: torch.Tensor, view: Window) -> torch.Tensor:
+    """The elements in view, as a small tensor."""
     if view.whole:
         return x
     # One indexing step, because a step per dimension would copy most of a huge tensor.

@@ -98,3 +98,14 @@ def ravel(index: Index, shape: Sequence[int]) -> int:
     for within, size in zip(index, shape, strict=True):
         position = position * size + within
     return position
+
+
+def checked_index(at: int | Sequence[int], shape: Sequence[int]) -> Index:
+    """A user's `at=` as the index of one element, with negative positions counted from the end."""
+    index = tuple(map(int, at)) if isinstance(at, Sequence) else (int(at),)
+    pairs = list(zip(index, shape, strict=False))
+    if len(index) != len(shape) or not all(-size <= i < size for i, size in pairs):
+        raise IndexError(
+            f"at={at} is not an element of shape {list(shape)}. Give one position per dimension."
+        )
+    return tuple(i % size for i, size in pairs)

@@ -1,0 +1,104 @@
+"""Which elements an index picks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import torch
+
+from tensortutor.pictures.grid import painted
+from tensortutor.pictures.picture import Picture, note, side_by_side, stacked, symbol
+from tensortutor.pictures.strides import Strides, same_storage
+from tensortutor.pictures.table import BLUE, Cell, Look
+from tensortutor.pictures.values import dense
+from tensortutor.pictures.window import Index, Window, ravel, unravel, window
+from tensortutor.pictures.words import counted, shortened, tight
+
+Source = Callable[[Index], int]
+Picked = Callable[[Window], set[Index]]
+
+
+def index_picture(x: Any, key: Any, name: str = "x") -> Picture:
+    """Draw `x` with the elements of `x[key]` boxed, beside that result."""
+    x = dense(x)
+    result = x[key]
+    is_view = same_storage(x, result)
+    source, picked_in = (_follow_view if is_view else _follow_copy)(x.shape, _on_cpu(key))
+    view = window(
+        x.shape, unravel(source((0,) * result.dim()), x.shape) if result.numel() else None
+    )
+    picked = picked_in(view)
+
+    def paint_source(index: Index, text: str) -> Cell:
+        return Cell(text, BLUE, Look.PICKED) if index in picked else Cell(text, look=Look.FADED)
+
+    def paint_result(index: Index, text: str) -> Cell:
+        return Cell(text, BLUE, tag="" if is_view else tight(unravel(source(index), x.shape)))
+
+    row = [
+        painted(x, name, paint_source, view),
+        symbol("→"),
+        painted(result, f"{name}[{key_text(key)}]", paint_result),
+    ]
+    if not result.numel():
+        told = "Nothing is picked: the result is empty."
+    elif is_view:
+        told = f"A view of {counted(result.numel(), 'element')}: it shares memory with `{name}`."
+    else:
+        told = f"A copy of {counted(result.numel(), 'element')}, each marked with where it is from."
+    return stacked([side_by_side(row), note(told)])
+
+
+def _follow_view(shape: torch.Size, key: Any) -> tuple[Source, Picked]:
+    """A view is all in its strides, so a tensor with no data is enough to follow it."""
+    strides = Strides.of(torch.empty(shape, dtype=torch.uint8, device="meta")[key])
+
+    def picked(view: Window) -> set[Index]:
+        return {i for i in view.indices() if strides.index(ravel(i, shape)) is not None}
+
+    return strides.position, picked
+
+
+def _follow_copy(shape: torch.Size, key: Any) -> tuple[Source, Picked]:
+    """Index each dimension's coordinates, so that the cost is the result's and not the source's."""
+    positions = torch.zeros((), dtype=torch.int64, device="cpu").expand(shape)[key]
+    for dim, size in enumerate(shape):
+        along = torch.arange(size, device="cpu").view(size, *[1] * (len(shape) - dim - 1))
+        positions = positions * size + along.expand(shape)[key]
+
+    def picked(view: Window) -> set[Index]:
+        indices = list(view.indices())
+        found = np.isin([ravel(index, shape) for index in indices], positions.numpy())
+        return {index for index, hit in zip(indices, found, strict=True) if hit}
+
+    return lambda index: int(positions[index]), picked
+
+
+def _on_cpu(key: Any) -> Any:
+    if isinstance(key, tuple):
+        return tuple(map(_on_cpu, key))
+    return key.cpu() if isinstance(key, torch.Tensor) else key
+
+
+def key_text(key: Any) -> str:
+    """An index as it would be typed between square brackets."""
+    if isinstance(key, tuple):
+        return ", ".join(map(_part_text, key)) or "()"
+    return _part_text(key)
+
+
+def _part_text(part: Any) -> str:
+    if isinstance(part, slice):
+        bounds = [part.start, part.stop] + ([] if part.step is None else [part.step])
+        return ":".join("" if bound is None else _part_text(bound) for bound in bounds)
+    if part is Ellipsis:
+        return "..."
+    if isinstance(part, torch.Tensor | np.ndarray):
+        if "bool" in str(part.dtype):
+            return "mask"
+        return str(part.tolist()) if np.prod(part.shape) <= 8 else "indices"
+    if isinstance(part, list):
+        return shortened(f"[{', '.join(map(_part_text, part[:40]))}]", 40)
+    return shortened(str(part), 40)
