@@ -38,7 +38,8 @@ def batch_picture(
         return Cell(text, series(index[sentences]), tag=tag)
 
     axes = {sentences: "sentence", time: "time"}
-    told = f"{counted(ids.shape[sentences], 'sentence')}, one per {'row' if batch_first else 'column'}."
+    line = "row" if batch_first else "column"
+    told = f"{counted(ids.shape[sentences], 'sentence')}, one per {line}."
     if 0 < ids.numel() <= MOST_TRACED and not ids.is_meta:
         lengths = (ids != pad).sum(time).cpu()
         shown = ["…" if n is None else str(int(lengths[n])) for n in view.with_gaps(sentences)]

@@ -113,9 +113,8 @@ class _Move:
         trace, sentences = self.trace, []
         if self.landing and self.at is not None:
             piece = f" of piece {self.landing[0]}" if len(trace.results) > 1 else ""
-            sentences.append(
-                f"`{self.names[0]}[{commas(self.at)}]` goes to `[{commas(self.landing[1])}]`{piece}."
-            )
+            start, end = commas(self.at), commas(self.landing[1])
+            sentences.append(f"`{self.names[0]}[{start}]` goes to `[{end}]`{piece}.")
         owners, several = set(trace.views_of), len(trace.results) > 1
         if owners == {None}:
             sentences.append("The pieces are copies." if several else "The result is a copy.")

@@ -17,7 +17,10 @@ from tensortutor.pictures.values import dense, element
 from tensortutor.pictures.window import Index, ravel, unravel
 from tensortutor.pictures.words import listed, operand, term_positions
 
-REDUCTIONS = "sum mean prod max min amax amin argmax argmin any all std var logsumexp".split()
+REDUCTIONS = (
+    *("sum", "mean", "prod", "std", "var", "logsumexp", "any", "all"),
+    *("max", "min", "amax", "amin", "argmax", "argmin"),
+)
 MOST_REDUCED = 200_000_000
 
 

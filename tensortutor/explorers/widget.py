@@ -1,0 +1,85 @@
+"""Text boxes above a picture that follows them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from tensortutor.pictures.picture import Picture, in_kernel, note, stacked
+
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+
+
+@dataclass(frozen=True)
+class Box:
+    """A text box with the code that surrounds it, as in `x[` and `]`."""
+
+    before: str
+    start: str
+    after: str
+    width: int  # pixels
+
+
+def display_explorer(
+    boxes: Sequence[Box], examples: Sequence[Sequence[str]], draw: Callable[..., Picture]
+) -> None:
+    """Display one output: the live widget, and its starting picture for where widgets don't run."""
+    first = draw(*(box.start for box in boxes))
+    typed = ", ".join(f"`{box.before}{box.start}{box.after}`" for box in boxes)
+    still = stacked([note(f"Explorer, at {typed}. Run this cell in Jupyter to change it."), first])
+    if not in_kernel():
+        still.display()
+        return
+    from IPython.display import display
+
+    widget = _build(boxes, examples, draw, first)
+    view = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
+    display({**still._repr_mimebundle_(), WIDGET_VIEW: view}, raw=True)
+
+
+def _build(
+    boxes: Sequence[Box],
+    examples: Sequence[Sequence[str]],
+    draw: Callable[..., Picture],
+    first: Picture,
+) -> Any:
+    import ipywidgets as widgets
+
+    canvas = widgets.HTML(_framed(first))
+    fields = [widgets.Text(box.start, layout={"width": f"{box.width}px"}) for box in boxes]
+
+    def redraw(change: Any) -> None:
+        canvas.value = _framed(draw(*(field.value for field in fields)))
+
+    def button(example: Sequence[str]) -> Any:
+        def fill(clicked: Any) -> None:
+            for field, text in zip(fields, example, strict=True):
+                field.value = text
+
+        made = widgets.Button(description=_caption(example), layout={"width": "auto"})
+        made.on_click(fill)
+        return made
+
+    def code(text: str) -> Any:
+        return widgets.Label(text, style={"font_family": "monospace"})
+
+    line = []
+    for box, field in zip(boxes, fields, strict=True):
+        field.observe(redraw, "value")
+        line += [code(box.before), field, code(box.after)]
+    buttons = [widgets.Label("Try"), *map(button, examples)]
+    wrapping = {"flex_flow": "row wrap"}
+    return widgets.VBox(
+        [widgets.HBox(line, layout=wrapping), widgets.HBox(buttons, layout=wrapping), canvas]
+    )
+
+
+def _caption(example: Sequence[str]) -> str:
+    return example[0] if len(example) == 1 else " + ".join(f"[{text}]" for text in example)
+
+
+def _framed(picture: Picture) -> str:
+    """Borrow the styles of an ordinary output, so that the live picture looks like the others."""
+    style = "line-height:normal;margin-top:8px"
+    return f'<div class="jp-RenderedHTMLCommon" style="{style}">{picture.html}</div>'
