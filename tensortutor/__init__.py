@@ -1,1 +1,55 @@
-"""What a Tensortutor notebook imports: checks, pictures and explanations."""
+"""What a Tensortutor notebook imports: checks, pictures and explanations.
+
+Each name is loaded on first use, so importing the package costs next to nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tensortutor.checks import CheckFailed, NotAttempted, check, progress, require, tabulate
+    from tensortutor.description import describe
+    from tensortutor.errors import explain
+    from tensortutor.explorers import explore
+    from tensortutor.extension import load_ipython_extension, unload_ipython_extension
+    from tensortutor.pictures import show
+
+__all__ = [
+    "CheckFailed",
+    "NotAttempted",
+    "check",
+    "describe",
+    "explain",
+    "explore",
+    "load_ipython_extension",
+    "progress",
+    "require",
+    "show",
+    "tabulate",
+    "unload_ipython_extension",
+]
+
+_HOMES = {
+    "describe": "description",
+    "explain": "errors",
+    "explore": "explorers",
+    "load_ipython_extension": "extension",
+    "show": "pictures",
+    "unload_ipython_extension": "extension",
+}
+_SUBPACKAGES = ("cpp", "devices", "text")
+
+
+def __getattr__(name: str) -> Any:
+    if name in _SUBPACKAGES:
+        return import_module(f"{__name__}.{name}")
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    value = globals()[name] = getattr(
+        import_module(f"{__name__}.{_HOMES.get(name, 'checks')}"), name
+    )
+    return value
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__, *_SUBPACKAGES})

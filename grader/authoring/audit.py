@@ -1,0 +1,115 @@
+"""Proving each exercise with its own samples: right answers pass, blank and wrong ones do not."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from unittest import mock
+
+from grader.authoring.cells import Cell, SourceError
+from grader.authoring.exercise import HIDDEN, SOLUTION, Exercise, region
+from grader.authoring.notebook import lay_out
+from grader.authoring.release import learner_copy
+from grader.authoring.source import read_chapter
+from grader.authoring.workbench import Workbench
+from tensortutor.checks import CAUSES, CheckFailed, NotAttempted
+
+# A class may use any private seed, so verdicts must not depend on it.
+_SEEDS = ("", "second", "third")
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A sample wrong answer: the cause that its author gave, and what the check said."""
+
+    place: str
+    label: str
+    named: str | None
+    feedback: str
+
+
+@dataclass
+class Audit:
+    chapter: str
+    exercises: int
+    samples: list[Sample] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+def audit_chapter(source: Path) -> Audit:
+    chapter = read_chapter(source)
+    learner = {cell.id: cell.source for cell in learner_copy(lay_out(chapter)[0]).cells}
+    auditor = _Auditor(source, Workbench(chapter), Audit(chapter.id, len(chapter.exercises)))
+    for exercise in chapter.exercises:
+        try:
+            auditor.prove(exercise, blank=learner[f"{exercise.name}-answer"])
+        except SourceError as error:
+            auditor.audit.problems.append(error.message)
+        for problem in _leaks(exercise, learner):
+            auditor.complain(exercise, exercise.line, problem)
+    return auditor.audit
+
+
+@dataclass
+class _Auditor:
+    path: Path
+    workbench: Workbench
+    audit: Audit
+
+    def prove(self, exercise: Exercise, blank: str) -> None:
+        for cell in (exercise.answer, *exercise.twins):
+            for seed in _SEEDS:
+                if failure := self._attempt(exercise, cell, seed):
+                    self.complain(exercise, cell.line, f"this right answer fails.\n{failure}")
+                    break
+        stub = Cell("answer", "", False, blank, exercise.answer.line)
+        if not isinstance(self._attempt(exercise, stub), NotAttempted):
+            self.complain(exercise, stub.line, "the blank stub does not count as not attempted.")
+        for cell in exercise.wrongs:
+            self._prove_wrong(exercise, cell)
+
+    def complain(self, exercise: Exercise, line: int, problem: str) -> None:
+        self.audit.problems.append(f"{self.path}:{line}: {exercise.name}: {problem}")
+
+    def _prove_wrong(self, exercise: Exercise, cell: Cell) -> None:
+        if cell.detail and cell.detail not in CAUSES:
+            self.complain(exercise, cell.line, f"unknown cause. Known: {', '.join(CAUSES)}.")
+        failure = self._attempt(exercise, cell)
+        if failure is None or isinstance(failure, NotAttempted):
+            self.complain(exercise, cell.line, "this wrong answer is not rejected as wrong.")
+            return
+        if failure.hidden and not all(self._attempt(exercise, cell, seed) for seed in _SEEDS[1:]):
+            self.complain(exercise, cell.line, "this wrong answer passes with some private seeds.")
+        place = f"{self.path}:{cell.line}"
+        self.audit.samples.append(Sample(place, cell.detail, failure.cause, failure.feedback))
+        if failure.cause not in (None, "explained-error", cell.detail):
+            said = f"the check names {failure.cause}, but the label is {cell.detail or 'empty'}."
+            self.complain(
+                exercise, cell.line, f"{said}\n{failure.feedback.split('The smallest')[0]}"
+            )
+
+    def _attempt(self, exercise: Exercise, cell: Cell, seed: str = "") -> CheckFailed | None:
+        try:
+            with mock.patch.dict(os.environ, TENSORTUTOR_HIDDEN_SEED=seed):
+                return self.workbench.attempt(exercise, cell.source, exercise.check.source)
+        except SourceError:
+            raise
+        except Exception as error:
+            problem = f"{exercise.name}: this answer or its check raised {error!r}"
+            raise SourceError(self.path, cell.line, problem) from None
+
+
+def _leaks(exercise: Exercise, learner: dict[str, str]) -> Iterator[str]:
+    answer = _squeezed("\n".join(region(exercise.answer, SOLUTION).inside))
+    hidden = _squeezed("\n".join(region(exercise.check, HIDDEN).inside))
+    for cell_id, source in learner.items():
+        if cell_id.startswith(f"{exercise.name}-") and answer.removeprefix("return") in _squeezed(
+            source
+        ):
+            yield f"the learner's cell {cell_id} spells out the whole answer."
+        if hidden in _squeezed(source):
+            yield f"the learner's cell {cell_id} holds the hidden tests."
+
+
+def _squeezed(code: str) -> str:
+    return "".join(code.split())

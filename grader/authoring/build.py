@@ -1,0 +1,99 @@
+"""Generating a chapter's two notebooks, and telling whether the committed ones are current."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+from nbgrader.utils import compute_checksum, is_solution
+
+from grader.authoring.execute import execute
+from grader.authoring.navigation import start_page
+from grader.authoring.notebook import lay_out
+from grader.authoring.release import learner_copy
+from grader.authoring.source import read_chapter
+from grader.errors import UserError
+from grader.files import write_atomically
+from grader.paths import CHAPTER_GLOB
+
+
+@dataclass(frozen=True)
+class Built:
+    solution: NotebookNode
+    learner: NotebookNode
+
+
+def build_chapter(source: Path, refresh: bool = False) -> Built:
+    """Run a chapter. Unless `refresh` is set, outputs that vary keep their stored form."""
+    notebook, lines = lay_out(read_chapter(source))
+    execute(notebook, source, lines)
+    stored = {} if refresh else _stored_cells(source.with_suffix(".ipynb"))
+    for cell in notebook.cells:
+        if "varies" in cell.metadata.get("tensortutor", {}) and cell.id in stored:
+            cell.outputs = stored[cell.id].outputs
+            for output in cell.outputs:
+                if "execution_count" in output:
+                    output.execution_count = cell.execution_count
+    return Built(notebook, learner_copy(notebook))
+
+
+def write_chapter(source: Path, refresh: bool = False) -> None:
+    _refuse_to_lose_answers(learner_path(source))
+    built = build_chapter(source, refresh)
+    write_atomically(source.with_suffix(".ipynb"), _as_text(built.solution))
+    write_atomically(learner_path(source), _as_text(built.learner))
+
+
+def learner_path(source: Path) -> Path:
+    return source.resolve().parent.parent / "notebooks" / f"{source.stem}.ipynb"
+
+
+def stale_files(source: Path) -> list[Path]:
+    """The notebooks that differ from what the source gives with the solution's stored outputs."""
+    notebook, _ = lay_out(read_chapter(source))
+    stored = _stored_cells(source.with_suffix(".ipynb"))
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    for count, cell in enumerate(code, 1):
+        cell.outputs = stored.get(cell.id, {}).get("outputs", [])
+        cell.execution_count = count
+    wanted = {
+        source.with_suffix(".ipynb"): _as_text(notebook),
+        learner_path(source): _as_text(learner_copy(notebook)),
+    }
+    return [path for path, text in wanted.items() if not holds(path, text)]
+
+
+def start_page_for(source: Path) -> tuple[Path, str]:
+    """The path and text of the page that maps this chapter and those beside it."""
+    sources = sorted(source.parent.glob(f"{CHAPTER_GLOB}.py"))
+    return learner_path(source).with_name("README.md"), start_page([*map(read_chapter, sources)])
+
+
+def holds(path: Path, text: str) -> bool:
+    return path.is_file() and path.read_text(encoding="utf-8", errors="replace") == text
+
+
+def _as_text(notebook: NotebookNode) -> str:
+    return nbformat.writes(notebook) + "\n"
+
+
+def _stored_cells(path: Path) -> dict[str, NotebookNode]:
+    try:
+        notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
+    except (OSError, ValueError, nbformat.ValidationError):
+        return {}
+    return {cell.get("id", ""): cell for cell in notebook.cells}
+
+
+def _refuse_to_lose_answers(path: Path) -> None:
+    cells = _stored_cells(path).values()
+    answered = [
+        cell
+        for cell in cells
+        if is_solution(cell) and cell.metadata.nbgrader.get("checksum") != compute_checksum(cell)
+    ]
+    if answered or (path.exists() and not any(cell.get("id") == "setup" for cell in cells)):
+        raise UserError(
+            f"{path} has been edited and may hold someone's answers, so it is left as it is. "
+            "Move it elsewhere (work/ is the usual place), then build again."
+        )

@@ -1,0 +1,76 @@
+"""Running a chapter, and storing its outputs in a form that is the same on every run."""
+
+import re
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from nbclient import NotebookClient
+from nbclient.exceptions import CellTimeoutError, DeadKernelError
+from nbformat import NotebookNode
+
+from grader.authoring.cells import SourceError
+from grader.kernels import is_transient, reference_environment
+
+_CELL_SECONDS = 1800
+_WIDGET = "application/vnd.jupyter.widget-view+json"
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+
+
+class _Client(NotebookClient):
+    def process_message(self, msg: dict[str, Any], cell: NotebookNode, cell_index: int) -> Any:
+        return None if is_transient(msg) else super().process_message(msg, cell, cell_index)
+
+    def create_kernel_manager(self) -> AsyncKernelManager:
+        # With no folders to search, "python3" means this interpreter and no other.
+        self.km = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+        return self.km
+
+
+def execute(notebook: NotebookNode, path: Path, lines: list[int]) -> None:
+    """Fill in the outputs. `path` and `lines` say where each cell came from."""
+    client = _Client(notebook, allow_errors=True, record_timing=False, timeout=_CELL_SECONDS)
+    with (
+        reference_environment() as environment,
+        client.setup_kernel(cwd=str(path.parent), env=environment, stderr=subprocess.DEVNULL),
+    ):
+        count = 0
+        for index, (cell, line) in enumerate(zip(notebook.cells, lines, strict=True)):
+            if cell.cell_type == "code":
+                count += 1
+                try:
+                    client.execute_cell(cell, index, execution_count=count)
+                except (CellTimeoutError, DeadKernelError):
+                    raise SourceError(path, line, "This cell hung or killed the kernel.") from None
+                _judge(cell, path, line)
+                cell.outputs = _settled(cell.outputs)
+
+
+def _judge(cell: NotebookNode, path: Path, line: int) -> None:
+    errors = [output for output in cell.outputs if output.output_type == "error"]
+    should_raise = "raises-exception" in cell.metadata.get("tags", [])
+    if errors and not should_raise:
+        trace = _COLOUR.sub("", "\n".join(errors[0].traceback))
+        inside = re.search(rf"In\[{cell.execution_count}\], line (\d+)", trace)
+        problem = f"{errors[0].ename}: {errors[0].evalue}"
+        raise SourceError(path, line + int(inside[1] if inside else 0), problem)
+    if should_raise and not errors:
+        raise SourceError(path, line, "This cell is marked `raises`, but raised nothing.")
+    for output in cell.outputs:
+        if output.get("name") == "stderr":
+            raise SourceError(path, line, f"This cell wrote to stderr:\n{output.text}")
+
+
+def _settled(outputs: list[NotebookNode]) -> list[NotebookNode]:
+    settled: list[NotebookNode] = []
+    for output in outputs:
+        if output.output_type == "error":  # a real traceback holds this machine's paths
+            output.traceback = [f"\x1b[31m{output.ename}\x1b[39m: {output.evalue}"]
+        output.get("data", {}).pop(_WIDGET, None)  # its id is random; the static picture stays
+        if output.output_type == "stream" and settled and settled[-1].output_type == "stream":
+            settled[-1].text += output.text
+        else:
+            settled.append(output)
+    return settled

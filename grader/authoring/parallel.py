@@ -1,0 +1,31 @@
+"""Doing one job on several chapters at once."""
+
+import multiprocessing
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from pathlib import Path
+from typing import TypeVar
+
+from tqdm import tqdm
+
+from grader.authoring.source import read_chapter
+from grader.kernels import core_count
+
+T = TypeVar("T")
+
+
+def for_each_chapter(job: Callable[[Path], T], sources: list[Path], label: str) -> Iterator[T]:
+    """The results in the order of `sources`. Each chapter gets a new process, as in a notebook."""
+    # Reading first reports a mistake at once. Heavy chapters start first, so that all end together.
+    heavy_first = sorted(reversed(sources), key=lambda source: read_chapter(source).grade_lessons)
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    context = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(
+        min(core_count(), len(sources)), context, max_tasks_per_child=1
+    ) as pool:
+        futures = {source: pool.submit(job, source) for source in heavy_first}
+        finished = as_completed(futures.values())
+        for _ in tqdm(finished, label, len(sources), leave=False, unit="chapter", disable=None):
+            pass
+    return (futures[source].result() for source in sources)

@@ -1,0 +1,38 @@
+import click
+
+from grader.errors import UserError
+
+
+@click.command("audit")
+@click.argument("chapters", nargs=-1, metavar="[CHAPTER]...")
+@click.option("-v", "--verbose", count=True, help="List mistakes not named; twice, all feedback.")
+@click.option("--at-least", type=click.FloatRange(0, 100), default=0, help="Percent to be named.")
+def command(chapters: tuple[str, ...], verbose: int, at_least: float) -> None:
+    """Prove each exercise with its sample answers.
+
+    Right answers must pass, and blank and wrong ones must not. Also reports how many sample wrong
+    answers are given the cause that their author gave; naming another cause is a failure.
+    """
+    from grader.authoring.audit import audit_chapter
+    from grader.authoring.parallel import for_each_chapter
+    from grader.authoring.source import chapter_sources
+
+    problems, named, total = [], 0, 0
+    for audit in for_each_chapter(audit_chapter, chapter_sources(chapters), "Auditing"):
+        right = [sample for sample in audit.samples if sample.named == sample.label]
+        click.echo(
+            f"{audit.chapter:<22}{audit.exercises:>3} exercises, "
+            f"{len(right):>3} of {len(audit.samples):>3} mistakes named"
+        )
+        for sample in audit.samples:
+            if verbose > 1 or (verbose and sample not in right):
+                words = sample.feedback.split("The smallest input")[0].replace("\n\n", "\n    ")
+                click.echo(f"  {sample.place} [{sample.label}] {words.strip()}")
+        problems += audit.problems
+        named, total = named + len(right), total + len(audit.samples)
+    rate = 100 * named / total if total else 100
+    click.echo(f"The right cause is named for {named} of {total} wrong answers ({rate:.1f}%).")
+    if rate < at_least:
+        problems.append(f"That is below {at_least:g}%.")
+    if problems:
+        raise UserError("\n".join(["The audit found problems.", *problems]))

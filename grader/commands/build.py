@@ -1,0 +1,35 @@
+from functools import partial
+
+import click
+
+from grader.errors import UserError
+from grader.files import write_atomically
+
+
+@click.command("build")
+@click.argument("chapters", nargs=-1, metavar="[CHAPTER]...")
+@click.option("--check", is_flag=True, help="Write nothing; fail if a notebook is stale.")
+@click.option("--refresh", is_flag=True, help="Also replace the stored outputs that vary.")
+def command(chapters: tuple[str, ...], check: bool, refresh: bool) -> None:
+    """Generate the notebooks from solutions/NN_name.py.
+
+    A CHAPTER is a number, an id or a path. With none, all are built.
+    """
+    from grader.authoring.build import holds, stale_files, start_page_for, write_chapter
+    from grader.authoring.parallel import for_each_chapter
+    from grader.authoring.source import chapter_sources
+
+    sources = chapter_sources(chapters)
+    if check:
+        stale = [path for source in sources for path in stale_files(source)]
+        page, text = start_page_for(sources[0])
+        if not chapters and not holds(page, text):
+            stale.append(page)
+        if stale:
+            names = "".join(f"\n  {path}" for path in stale)
+            raise UserError(f"These do not match their sources. Run `tensortutor build`.{names}")
+        click.echo(f"The notebooks of {len(sources)} chapter(s) are current.")
+        return
+    list(for_each_chapter(partial(write_chapter, refresh=refresh), sources, "Building"))
+    click.echo(f"Built {', '.join(source.stem for source in sources)}.")
+    write_atomically(*start_page_for(sources[0]))

@@ -1,0 +1,36 @@
+import sys
+from pathlib import Path
+
+import click
+
+
+@click.command("validate")
+@click.argument(
+    "paths", nargs=-1, metavar="[NOTEBOOK]...", type=click.Path(exists=True, path_type=Path)
+)
+@click.option(
+    "--jobs", "-j", type=click.IntRange(1), help="Notebooks at once. Default: one per core."
+)
+@click.option(
+    "--junit-xml",
+    "--junitxml",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also write the results here as JUnit XML.",
+)
+@click.option(
+    "--sanitize-with",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="An nbval file of patterns for text that truly varies.",
+)
+def command(
+    paths: tuple[Path, ...], jobs: int | None, junit_xml: Path | None, sanitize_with: Path | None
+) -> None:
+    """Run notebooks and compare their outputs with the stored ones.
+
+    This is strict nbval, and it also rejects an unexecuted lesson cell, an expected error that is
+    not raised, a changed plot, a skipped cell, and an output ignored without a reason (a comment
+    `# varies: REASON`). It takes files or folders; the default is notebooks/ and solutions/.
+    """
+    from grader.validation.run import find_notebooks, validate
+
+    sys.exit(0 if validate(find_notebooks(paths), jobs, junit_xml, sanitize_with) else 1)

@@ -1,0 +1,33 @@
+"""What the build and validation agree on when they run a notebook."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from importlib import import_module
+from tempfile import TemporaryDirectory
+from typing import Any
+
+
+@contextmanager
+def reference_environment() -> Iterator[dict[str, str]]:
+    """Variables under which every machine gives the stored outputs, and kernels share cores well."""
+    # The first use of matplotlib on a machine may print a notice, which would land in a cell.
+    import_module("matplotlib.font_manager")
+    with TemporaryDirectory() as no_profile:
+        yield {
+            **{key: value for key, value in os.environ.items() if key != "MPLBACKEND"},
+            "CUDA_VISIBLE_DEVICES": "",
+            "IPYTHONDIR": no_profile,
+            "OMP_NUM_THREADS": "1",
+            "TENSORTUTOR_HIDDEN_SEED": "",
+        }
+
+
+def is_transient(message: Mapping[str, Any]) -> bool:
+    """Whether a kernel's message is passing progress, which is neither stored nor compared."""
+    ours = message["content"].get("metadata", {}).get("tensortutor", {})
+    return message["msg_type"] == "update_display_data" or bool(ours.get("transient"))
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

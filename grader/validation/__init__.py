@@ -1,0 +1,1 @@
+"""Strict nbval, and the rules for what nbval lets through."""

@@ -1,0 +1,73 @@
+"""A pytest plugin that collects notebooks as nbval does, and holds them to more."""
+
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import pytest
+from nbval import plugin as nbval
+
+from grader.kernels import is_transient
+from grader.validation import rules
+from grader.validation.images import changed_image
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection(session: pytest.Session) -> bool:
+    session.items = [
+        cell
+        for path in json.loads(os.environ["TENSORTUTOR_VALIDATE"])
+        for cell in StrictNotebook.from_parent(session, path=Path(path)).collect()
+    ]
+    session.testscollected = len(session.items)
+    session.config.hook.pytest_collection_finish(session=session)
+    return True
+
+
+class StrictNotebook(nbval.IPyNbFile):
+    def collect(self) -> Iterator["StrictCell"]:
+        # nbval's own `collect` cannot read a file with a BOM, and makes only its own kind of cell.
+        self.nb = nbformat.reads(self.path.read_text(encoding="utf-8-sig"), as_version=4)
+        self.sanitize_patterns[r"\bat 0x[0-9a-fA-F]{6,}"] = "at ADDRESS"
+        code = [cell for cell in self.nb.cells if cell.cell_type == "code"]
+        for number, cell in enumerate(code):
+            options = {"check": True, "skip": False, "check_exception": False}
+            options.update(nbval.find_metadata_tags(cell.metadata))
+            options.update(nbval.find_comment_markers(cell.source))
+            name = f"Cell {number} ({cell.id})" if "id" in cell else f"Cell {number}"
+            yield StrictCell.from_parent(
+                self, name=name, cell_num=number, cell=cell, options=options
+            )
+
+    def get_kernel_message(self, timeout: float | None = None, stream: str = "iopub") -> Any:
+        while is_transient(message := super().get_kernel_message(timeout, stream)):
+            pass
+        return message
+
+
+class StrictCell(nbval.IPyNbCell):
+    def runtest(self) -> None:
+        self.output_timeout = 60  # nbval's 5 s is too short on a busy machine
+        if self.options["skip"]:
+            self.raise_cell_error("This cell is skipped. Every cell must run.")
+        super().runtest()
+        problem = rules.broken_rule(self.parent.nb, self.cell, self.options, self.test_outputs)
+        if problem is None and self.options["check"]:
+            problem = changed_image(self.cell.outputs, self.test_outputs)
+        if problem is not None:
+            self.raise_cell_error(problem)
+
+    def compare_outputs(self, test: Any, ref: Any, skip_compare: Any = None) -> bool:
+        if super().compare_outputs(test, ref, skip_compare):
+            return True
+        self.comparison_traceback += rules.difference(ref, test)
+        return False
+
+    def format_output_compare(self, key: str, left: Any, right: Any) -> None:
+        """Left to `compare_outputs`, which shows every kind of difference as one diff."""
+
+    def repr_failure(self, excinfo: Any, style: Any = None) -> str:
+        return f"{self.path}, {self.name}\n{super().repr_failure(excinfo)}"

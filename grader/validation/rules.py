@@ -1,0 +1,62 @@
+"""What nbval would pass in silence."""
+
+import difflib
+import re
+from collections.abc import Iterator, Mapping
+
+from nbformat import NotebookNode
+
+_REASON = re.compile(r"^\s*#.*\b(varies|reason|because)\b:?[ \t]*\S", re.IGNORECASE | re.MULTILINE)
+_DIFF_LINES, _DIFF_WIDTH = 60, 400
+
+
+def broken_rule(
+    notebook: NotebookNode,
+    cell: NotebookNode,
+    options: Mapping[str, bool],
+    fresh_outputs: list[NotebookNode],
+) -> str | None:
+    executed = cell.execution_count is not None
+    if not executed and cell.source.strip() and not _awaits_the_learner(notebook, cell):
+        return "This cell was never executed, so its output is not checked. Run it and save."
+    # A learner's check carries the tag so that Run All goes on; once answered, it need not raise.
+    must_raise = options["check_exception"] and not (executed and _is_released(cell))
+    if must_raise and not any(output.output_type == "error" for output in fresh_outputs):
+        return "This cell is marked as raising an exception, but raised none."
+    reason = cell.metadata.get("tensortutor", {}).get("varies") or _REASON.search(cell.source)
+    if not options["check"] and not reason:
+        return "This cell's output is ignored without a reason. Add a comment `# varies: REASON`."
+    return None
+
+
+def difference(stored: list[NotebookNode], fresh: list[NotebookNode]) -> list[str]:
+    """A diff of two cells' outputs; of their HTML only if their text is the same."""
+    for plain_only in (True, False):
+        old, new = ([*_lines(outputs, plain_only)] for outputs in (stored, fresh))
+        if diff := [*difflib.unified_diff(old, new, "stored", "fresh", lineterm="")]:
+            return [line[:_DIFF_WIDTH] for line in diff[:_DIFF_LINES]]
+    return []
+
+
+def _lines(outputs: list[NotebookNode], plain_only: bool) -> Iterator[str]:
+    for output in outputs:
+        if output.output_type == "error":
+            yield from f"{output.ename}: {output.evalue}".splitlines()
+        yield from output.get("text", "").splitlines()
+        for mime, content in output.get("data", {}).items():
+            if mime == "text/plain":
+                yield from content.splitlines()
+            elif not plain_only and mime not in ("image/png", "image/jpeg"):
+                yield from str(content).replace("><", ">\n<").splitlines()
+
+
+def _awaits_the_learner(notebook: NotebookNode, cell: NotebookNode) -> bool:
+    if "progress" in cell.metadata.get("tags", []):
+        return any(map(_is_released, notebook.cells))
+    return _is_released(cell)
+
+
+def _is_released(cell: NotebookNode) -> bool:
+    """Whether this is an answer or a test in a learner's copy. Only releasing adds a checksum."""
+    grading = cell.metadata.get("nbgrader", {})
+    return "checksum" in grading and bool(grading.get("solution") or grading.get("grade"))

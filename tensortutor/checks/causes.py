@@ -1,0 +1,49 @@
+"""The mistakes that a check can name. Gradebooks store the keys, so they never change."""
+
+from typing import NamedTuple
+
+CAUSES = {
+    "none-returned": "Nothing returned",
+    "not-called": "A method was not called",
+    "values-and-indices": "Values and indices together",
+    "wrong-type": "Wrong kind of result",
+    "wrong-dtype": "Wrong dtype",
+    "wrong-device": "Wrong device",
+    "transposed": "Transposed",
+    "reshaped-not-permuted": "Reshaped where a permute was needed",
+    "wrong-order": "Right values in the wrong order",
+    "wrong-grouping": "Right values in the wrong shape",
+    "wrong-dimension": "Wrong dimension",
+    "missing-dimension": "A dimension is missing",
+    "extra-dimension": "An extra dimension",
+    "off-by-one": "Off by one",
+    "accidental-broadcast": "Accidental broadcast",
+    "star-for-matmul": "* where @ was needed",
+    "matmul-for-star": "@ where * was needed",
+    "wrong-operation": "A neighbouring operation",
+    "wrong-boundary": "Wrong at the boundary",
+    "swapped-arguments": "Operands swapped",
+    "inverted-mask": "Mask inverted",
+    "wrong-sign": "Wrong sign",
+    "wrong-scale": "Wrong by a factor",
+    "not-finite": "NaN or infinity",
+    "ignored-argument": "An argument is ignored",
+    "nothing-done": "The input came back as it was",
+    "copy-for-view": "A copy where a view was asked",
+    "view-for-copy": "A view where a copy was asked",
+    "input-changed": "The input was changed",
+    "write-lost": "The write was lost",
+    "gradient-cut": "Gradient cut",
+    "gradient-accumulated": "Gradient accumulated",
+    "graph-kept": "Still attached to the graph",
+    "too-many-transfers": "Too many transfers",
+    "unsafe-memory": "Unsafe memory",
+    "python-loop": "A Python loop",
+    "forbidden-function": "A function that the exercise rules out",
+    "explained-error": "An error",
+}
+
+
+class Diagnosis(NamedTuple):
+    cause: str
+    text: str

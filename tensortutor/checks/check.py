@@ -1,0 +1,158 @@
+"""`check`: try an answer on many inputs, and report the smallest on which it fails."""
+
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+from tensortutor.checks import cases
+from tensortutor.checks.cases import Case, Generator
+from tensortutor.checks.compare import Tolerance
+from tensortutor.checks.failures import CheckFailed, NotAttempted
+from tensortutor.checks.gradients import run_gradient_trial
+from tensortutor.checks.isolation import isolated
+from tensortutor.checks.loops import find_loop
+from tensortutor.checks.progress import FAILED, NOT_ATTEMPTED, PASSED, record
+from tensortutor.checks.task import Task, Trial
+from tensortutor.checks.trial import run_trial
+
+# A failure this slow (a time-out, say) is not repeated in search of a smaller one.
+_SLOW_SECONDS = 2.0
+_verdicts_only: ContextVar[bool] = ContextVar("verdicts_only", default=False)
+
+
+def check(
+    answer: Callable[..., Any],
+    expected: Callable[..., Any] | None = None,
+    inputs: Generator | Sequence[Any] = (),
+    *,
+    examples: Iterable[tuple[Any, Any]] = (),
+    probe: Callable[..., Any] | None = None,
+    view: bool = False,
+    copy: bool = False,
+    in_place: bool = False,
+    unchanged: bool = True,
+    loops: bool = True,
+    gradients: bool = False,
+    without: Iterable[str] = (),
+    prediction: bool = False,
+    tolerance: Tolerance | None = None,
+    hidden: str | None = None,
+    name: str | None = None,
+) -> None:
+    """Test `answer` against `expected`. Raises `CheckFailed`, after showing why, if it is wrong.
+
+    Args:
+        answer: The function under test.
+        expected: The oracle: takes the same arguments, and returns the right result.
+        inputs: A function from a `Draw` to the arguments, or a list of those and argument tuples.
+        examples: Pairs of arguments and the right result.
+        probe: Called as `probe(answer, *arguments)` in place of the answer. It returns what is
+            to be compared, and may state properties with `require`.
+        view: The result must share memory with an input.
+        copy: The result must share memory with no input.
+        in_place: The answer must turn its first argument into the expected result.
+        unchanged: The inputs (but for the first, with `in_place`) must stay as they were.
+        loops: Whether work in Python may grow with the input.
+        gradients: Gradients must reach the floating inputs as they do through the oracle.
+        without: Names of torch functions that the answer may not call.
+        prediction: The answer may not call torch, and the right result is not shown.
+        tolerance: Relative and absolute, in place of those that suit the dtype.
+        hidden: Makes this a hidden test, on other inputs. It says what kind of case they are.
+        name: The exercise's name, where it is not the answer's.
+    """
+    name = name or _name_of(answer, sys._getframe(1).f_globals)
+    sources = [inputs] if callable(inputs) else list(inputs)
+    generators = [source for source in sources if callable(source)]
+    if sources and expected is None and probe is None:
+        raise ValueError(f"{name}: `inputs` need `expected` or `probe` to judge them.")
+    if not loops and not generators:
+        raise ValueError(f"{name}: loops=False needs drawn inputs, whose sizes can grow.")
+    if gradients and expected is None:
+        raise ValueError(f"{name}: gradients=True needs `expected`.")
+    task = Task(
+        name,
+        answer,
+        expected,
+        probe,
+        view=view,
+        copy=copy,
+        in_place=in_place,
+        unchanged=unchanged,
+        prediction=prediction,
+        without=frozenset([without] if isinstance(without, str) else without),
+        tolerance=tolerance,
+    )
+    record(name, answer, FAILED)
+    with isolated() as warnings:
+        chosen = _choose_cases(task, sources, examples, hidden)
+        try:
+            trials = _run(task, chosen, gradients, [] if loops else generators[:1])
+        except NotAttempted:
+            record(name, answer, NOT_ATTEMPTED)
+            raise
+        if any(trial.problem for trial in trials):
+            if _verdicts_only.get():
+                raise CheckFailed(f"{name} is wrong.", name, hidden=hidden)
+            from tensortutor.checks.report import report  # a passing check never pays for it
+
+            raise report(task, trials, hidden)
+    record(name, answer, PASSED)
+    print(
+        f"✓ {name}: right on {len(chosen)} {'hidden ' * bool(hidden)}case{'s' * (len(chosen) > 1)}."
+    )
+    if warnings and not hidden:
+        print(f"  It gave a warning, which costs no marks: {str(warnings[0].message)[:500]}")
+
+
+@contextmanager
+def verdicts_only() -> Iterator[None]:
+    """Make checks stop at the first failure and skip the diagnosis, for trying many answers."""
+    token = _verdicts_only.set(True)
+    try:
+        yield
+    finally:
+        _verdicts_only.reset(token)
+
+
+def _name_of(answer: Any, namespace: dict[str, Any]) -> str:
+    """The name that the notebook calls the answer by, even if it is a lambda or an alias."""
+    own = getattr(answer, "__name__", "answer")
+    names = [key for key, value in namespace.items() if value is answer and key[:1] != "_"]
+    return own if own in names or not names else names[-1]
+
+
+def _choose_cases(
+    task: Task, sources: list[Any], examples: Iterable[tuple[Any, Any]], hidden: str | None
+) -> list[Case]:
+    chosen = [cases.literal_case(arguments, result) for arguments, result in examples]
+    for number, source in enumerate(sources):
+        if callable(source):
+            seed = f"{cases.seed_text(hidden)}/{number}"
+            chosen += cases.drawn_cases(source, seed, larger=hidden is not None)
+        else:
+            chosen.append(cases.literal_case(source))
+    if not chosen:
+        raise ValueError(f"{task.name}: give `inputs` or `examples`; there is nothing to try.")
+    return chosen
+
+
+def _run(task: Task, chosen: list[Case], gradients: bool, growing: list[Generator]) -> list[Trial]:
+    trials = []
+    for case in chosen:
+        started = time.monotonic()
+        trials.append(run_trial(task, case))
+        trials[-1].slow = time.monotonic() - started > _SLOW_SECONDS
+        if trials[-1].problem and (_verdicts_only.get() or trials[-1].slow):
+            break
+    if any(trial.problem for trial in trials):
+        return trials
+    if gradients:
+        trials = [run_gradient_trial(task, case) for case in chosen if case.ordinary]
+    for generator in growing:
+        sized = cases.growing_cases(generator)
+        if loop := find_loop(task, sized):
+            trials.append(Trial(sized[0], problem=loop, cause="python-loop"))
+    return trials

@@ -1,0 +1,46 @@
+"""Naming the mistake behind a failed check. No rule here knows any exercise.
+
+A rule speaks only if it accounts for every case that was tried: silence beats a wrong guess.
+"""
+
+from collections.abc import Callable
+
+from tensortutor.checks.causes import Diagnosis
+from tensortutor.checks.diagnosis import facts, patterns, variations
+from tensortutor.checks.diagnosis.evidence import Evidence
+from tensortutor.checks.diagnosis.search import one_call_away
+
+# From the surest and most specific to the most general.
+_RULES: list[Callable[[Evidence], Diagnosis | None]] = [
+    facts.wrong_kind,
+    facts.write_lost,
+    facts.wrong_dtype_alone,
+    patterns.size_one_dimensions,
+    patterns.transposed,
+    one_call_away,
+    patterns.rearranged,
+    facts.nothing_done,
+    facts.wrong_dtype,
+    facts.not_finite,
+    variations.wrong_dimension,
+    variations.swapped_arguments,
+    variations.inverted_mask,
+    variations.off_by_one,
+    patterns.off_by_one,
+    patterns.every_pair,
+    patterns.negated,
+    patterns.wrong_scale,
+    patterns.wrong_order,
+    facts.ignored_argument,
+]
+
+
+def diagnose(evidence: Evidence) -> Diagnosis | None:
+    for rule in _RULES:
+        try:
+            diagnosis = rule(evidence)
+        except (RuntimeError, TypeError, IndexError):
+            continue  # an exotic result that this rule cannot handle says nothing about the rest
+        if diagnosis is not None:
+            return diagnosis
+    return None

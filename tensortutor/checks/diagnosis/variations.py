@@ -1,0 +1,119 @@
+"""Mistakes found by asking the oracle: is this the right result for slightly different inputs?"""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import combinations
+from typing import Any
+
+import torch
+
+from tensortutor.checks.cases import Arguments
+from tensortutor.checks.causes import Diagnosis
+from tensortutor.checks.compare import same_values
+from tensortutor.checks.diagnosis.evidence import Evidence
+
+Variation = Callable[[Arguments], Arguments]
+
+
+def wrong_dimension(evidence: Evidence) -> Diagnosis | None:
+    arguments = evidence.shown.case.arguments()
+    rank = max((a.dim() for a in arguments if isinstance(a, torch.Tensor)), default=0)
+    for dims in combinations(range(min(rank, 4)), 2):
+        swap = partial(_swapped_dims, dims)
+        if _explains(evidence, swap) or _explains(
+            evidence, swap, lambda y, d=dims: y.transpose(*d)
+        ):  # type: ignore[misc]
+            return Diagnosis(
+                "wrong-dimension",
+                f"Yours would be right if dimensions {dims[0]} and {dims[1]} of the input traded "
+                "places. You are working along one where the task is about the other.",
+            )
+    return None
+
+
+def swapped_arguments(evidence: Evidence) -> Diagnosis | None:
+    for first, second in combinations(range(len(evidence.names)), 2):
+        if _explains(evidence, partial(_swapped, first, second)):
+            one, other = evidence.names[first], evidence.names[second]
+            return Diagnosis(
+                "swapped-arguments", f"Yours would be right if `{one}` and `{other}` traded places."
+            )
+    return None
+
+
+def inverted_mask(evidence: Evidence) -> Diagnosis | None:
+    for place, value in enumerate(evidence.shown.case.arguments()):
+        is_mask = isinstance(value, torch.Tensor) and value.dtype == torch.bool
+        if is_mask and _explains(evidence, partial(_changed, place, torch.logical_not)):
+            return Diagnosis(
+                "inverted-mask",
+                f"Yours would be right if True and False traded places in `{evidence.names[place]}`.",
+            )
+    return None
+
+
+def off_by_one(evidence: Evidence) -> Diagnosis | None:
+    for place, value in enumerate(evidence.shown.case.arguments()):
+        name = evidence.names[place]
+        if type(value) is int:
+            for step, word in ((1, "larger"), (-1, "smaller")):
+                if _explains(evidence, partial(_changed, place, step.__add__)):
+                    return Diagnosis(
+                        "off-by-one", f"Yours would be right if `{name}` were 1 {word}."
+                    )
+        for dim in range(value.dim()) if isinstance(value, torch.Tensor) else ():
+            for edit in (_without_first, _without_last, _first_twice):
+                if _explains(evidence, partial(_changed, place, partial(edit, dim))):
+                    return Diagnosis(
+                        "off-by-one",
+                        f"You start or stop one position away along dimension {dim} of `{name}`. "
+                        "Positions count from 0, the last is -1, and a slice stops before its end.",
+                    )
+    return None
+
+
+def _explains(
+    evidence: Evidence, vary: Variation, undo: Callable[[Any], Any] = lambda result: result
+) -> bool:
+    """Whether the oracle gives the actual results on the varied inputs, wherever it takes them."""
+    oracle, shown_matches, failures = evidence.task.oracle, False, 0
+    for pair in evidence.pairs if oracle else ():
+        assert oracle is not None
+        try:
+            varied = undo(evidence.part(oracle(*vary(pair.trial.case.arguments()))))
+        except Exception:  # the oracle need not accept inputs that the exercise rules out
+            continue
+        if not same_values(varied, pair.actual):
+            return False
+        failures += bool(pair.trial.problem and pair.actual.any())
+        shown_matches |= pair.trial is evidence.shown
+    return shown_matches and failures >= 3
+
+
+def _swapped_dims(dims: tuple[int, int], arguments: Arguments) -> Arguments:
+    return tuple(
+        a.transpose(*dims) if isinstance(a, torch.Tensor) and a.dim() > dims[1] else a
+        for a in arguments
+    )
+
+
+def _swapped(first: int, second: int, arguments: Arguments) -> Arguments:
+    varied = list(arguments)
+    varied[first], varied[second] = varied[second], varied[first]
+    return tuple(varied)
+
+
+def _changed(place: int, change: Callable[[Any], Any], arguments: Arguments) -> Arguments:
+    return (*arguments[:place], change(arguments[place]), *arguments[place + 1 :])
+
+
+def _without_first(dim: int, x: torch.Tensor) -> torch.Tensor:
+    return x.narrow(dim, 1, x.size(dim) - 1)
+
+
+def _without_last(dim: int, x: torch.Tensor) -> torch.Tensor:
+    return x.narrow(dim, 0, x.size(dim) - 1)
+
+
+def _first_twice(dim: int, x: torch.Tensor) -> torch.Tensor:
+    return torch.cat([x.narrow(dim, 0, 1), x], dim)

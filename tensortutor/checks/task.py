@@ -1,0 +1,56 @@
+"""What a check asks of an answer, and what happened on one case."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from tensortutor.checks.cases import UNKNOWN, Case
+from tensortutor.checks.compare import Mismatch, Tolerance
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    answer: Callable[..., Any]
+    oracle: Callable[..., Any] | None
+    probe: Callable[..., Any] | None
+    view: bool
+    copy: bool
+    in_place: bool
+    unchanged: bool
+    prediction: bool
+    without: frozenset[str]
+    tolerance: Tolerance | None
+
+    def argument_names(self, count: int) -> list[str]:
+        """The names that the learner knows the inputs by."""
+        names: list[str] = []
+        for function, skipped in ((self.probe, 1), (self.oracle, 0), (self.answer, 0)):
+            if function is not None and len(names) < count:
+                names = _parameters(function)[skipped:]
+        if len(names) < count:
+            return [f"argument {place + 1}" for place in range(count)]
+        return names[:count]
+
+
+@dataclass
+class Trial:
+    """One run of the answer. `problem` is empty when it was right."""
+
+    case: Case
+    actual: Any = UNKNOWN
+    problem: str = ""
+    cause: str | None = None
+    mismatch: Mismatch | None = None
+    error: BaseException | None = None
+    printed: str = ""
+    slow: bool = False
+
+
+def _parameters(function: Callable[..., Any]) -> list[str]:
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except (TypeError, ValueError):
+        return []
+    return [p.name for p in parameters if p.kind <= p.POSITIONAL_OR_KEYWORD]

@@ -1,0 +1,113 @@
+"""Running an answer on one case, and judging the result."""
+
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+import torch
+
+from tensortutor.checks.cases import UNKNOWN, Arguments, Case
+from tensortutor.checks.compare import compare
+from tensortutor.checks.failures import NotAttempted, Unmet
+from tensortutor.checks.isolation import capturing
+from tensortutor.checks.memory import differs, shares_memory, snapshot
+from tensortutor.checks.task import Task, Trial
+from tensortutor.checks.watch import Forbidding
+from tensortutor.checks.wording import state_mismatch
+
+
+def call_answer(task: Task, arguments: Arguments) -> Any:
+    result = task.probe(task.answer, *arguments) if task.probe else task.answer(*arguments)
+    return arguments[0] if task.in_place and not task.probe else result
+
+
+def run_trial(task: Task, case: Case, watcher: AbstractContextManager[Any] | None = None) -> Trial:
+    if case.expected is UNKNOWN and task.oracle is not None:
+        arguments = case.arguments()
+        torch.default_generator.manual_seed(case.seed)
+        case.expected = task.oracle(*arguments)
+    arguments = case.arguments()
+    before = snapshot(arguments)
+    forbidding = Forbidding(task) if task.without or task.prediction else None
+    trial = Trial(case)
+    torch.default_generator.manual_seed(case.seed)
+    with capturing() as printed:
+        try:
+            with torch.enable_grad(), forbidding or nullcontext(), watcher or nullcontext():
+                trial.actual = call_answer(task, arguments)
+        except Unmet as unmet:
+            trial.problem, trial.cause = str(unmet), unmet.cause
+        except (Exception, SystemExit) as error:
+            record_error(task, trial, error)
+    trial.printed = printed.text
+    if task.prediction and _is_blank(trial.actual):
+        raise _not_attempted(task, "Replace each ... with your prediction")
+    if forbidding and forbidding.used:
+        trial.problem, trial.cause = _forbidden(task, forbidding.used), "forbidden-function"
+    if not trial.problem:
+        _judge_result(task, trial, arguments)
+    if not trial.problem:
+        _judge_behaviour(task, trial, arguments, before)
+    return trial
+
+
+def record_error(task: Task, trial: Trial, error: BaseException) -> None:
+    if getattr(error, "machine_fault", False):
+        raise error
+    # torch raises NotImplementedError too, for a dtype that an operation lacks.
+    if isinstance(error, NotImplementedError) and (
+        not error.args or "not attempted" in str(error).lower()
+    ):
+        raise _not_attempted(task, "Write your answer in the cell above") from None
+    trial.error = error
+    trial.problem = f"{type(error).__name__}: {str(error)[:1000]}".removesuffix(": ")
+
+
+def _not_attempted(task: Task, advice: str) -> NotAttempted:
+    return NotAttempted(
+        f"{task.name}: not attempted yet. {advice}, then run both cells.", task.name
+    )
+
+
+def _is_blank(prediction: Any) -> bool:
+    parts = prediction.values() if isinstance(prediction, dict) else [prediction]
+    return bool(parts) and all(part is ... for part in parts)
+
+
+def _forbidden(task: Task, used: str) -> str:
+    if task.prediction:
+        return "This is a prediction: work it out in your head, without calling torch."
+    return f"This exercise asks you to do without `{used}`."
+
+
+def _judge_result(task: Task, trial: Trial, arguments: Arguments) -> None:
+    if trial.case.expected is UNKNOWN:
+        return
+    trial.mismatch = compare(trial.case.expected, trial.actual, task.tolerance)
+    if trial.mismatch:
+        in_place = task.in_place and not task.probe
+        subject = f"`{task.argument_names(len(arguments))[0]}`" if in_place else "the result"
+        trial.problem = state_mismatch(trial.mismatch, subject, task.prediction)
+
+
+def _judge_behaviour(task: Task, trial: Trial, arguments: Arguments, before: list[Any]) -> None:
+    guarded = range(1 if task.in_place else 0, len(arguments)) if task.unchanged else ()
+    changed = [place for place in guarded if differs(before[place], snapshot(arguments[place]))]
+    if changed:
+        trial.cause = "input-changed"
+        trial.problem = (
+            f"The result is right, but `{task.argument_names(len(arguments))[changed[0]]}` was "
+            "changed for the caller too. Assigning to elements, `+=` and methods that end in `_` "
+            "all write in place, also through a view. Work on a copy."
+        )
+    elif task.view and not all(shares_memory(trial.actual, arguments)):
+        trial.cause = "copy-for-view"
+        trial.problem = (
+            "The values are right, but they are a copy: a write to the result would not reach the "
+            "input. Masks, lists of indices, `clone`, `repeat` and arithmetic all copy."
+        )
+    elif task.copy and any(shares_memory(trial.actual, arguments)):
+        trial.cause = "view-for-copy"
+        trial.problem = (
+            "The values are right, but they share memory with the input: a write to one would "
+            "change the other. `clone()` gives a tensor memory of its own."
+        )

@@ -1,0 +1,91 @@
+"""Seeing which torch calls the learner's own code makes."""
+
+import os
+import sys
+import sysconfig
+from collections.abc import Callable, Iterator
+from functools import cache
+from types import CodeType, FrameType
+from typing import Any
+
+import torch
+from torch.overrides import TorchFunctionMode
+
+from tensortutor.checks.task import Task
+
+_TORCH = os.path.dirname(torch.__file__) + os.sep
+_OURS = os.path.dirname(os.path.dirname(__file__)) + os.sep
+_SIMULATOR = os.path.join(_OURS, "devices")
+_LIBRARIES = (_TORCH, _OURS, "<frozen", *map(sysconfig.get_path, ("stdlib", "purelib")))
+
+
+class Watcher(TorchFunctionMode):
+    """Passes each torch call that the answer itself makes to `intercept`."""
+
+    def __init__(self, task: Task) -> None:
+        super().__init__()
+        probe = getattr(task.probe, "__code__", None)
+        self._probe_code = set(_nested(probe)) if probe else set()
+
+    def intercept(
+        self, name: str, caller: FrameType, function: Callable[..., Any], args: Any, kwargs: Any
+    ) -> Any:
+        raise NotImplementedError
+
+    def is_learners(self, code: CodeType) -> bool:
+        return not _is_library(code.co_filename) and code not in self._probe_code
+
+    def __torch_function__(
+        self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        caller: FrameType | None = sys._getframe(1)
+        while caller and caller.f_code.co_filename.startswith((_TORCH, _SIMULATOR)):
+            caller = caller.f_back
+        if caller is None or not self.is_learners(caller.f_code):
+            return func(*args, **(kwargs or {}))
+        return self.intercept(operation_name(func), caller, func, args, kwargs or {})
+
+
+class Forbidding(Watcher):
+    """Notes the first call that the exercise rules out."""
+
+    def __init__(self, task: Task) -> None:
+        super().__init__(task)
+        self._task = task
+        self.used: str | None = None
+
+    def intercept(
+        self, name: str, caller: FrameType, function: Callable[..., Any], args: Any, kwargs: Any
+    ) -> Any:
+        family = name.removeprefix("special_").removeprefix("linalg_").rstrip("_")
+        if self.used is None and (self._task.prediction or family in self._task.without):
+            self.used = family
+        return function(*args, **kwargs)
+
+
+def operation_name(function: Any) -> str:
+    """`sum` for `torch.sum` and `Tensor.sum`, `getitem` for indexing, `T` for that property."""
+    name = getattr(function, "__name__", "")
+    if name == "__get__":
+        return str(getattr(function.__self__, "__name__", name))
+    return name.strip("_") if name.startswith("__") else name
+
+
+def learner_frames(error: BaseException) -> Iterator[tuple[FrameType, int]]:
+    trace = error.__traceback__
+    while trace is not None:
+        if not _is_library(trace.tb_frame.f_code.co_filename):
+            yield trace.tb_frame, trace.tb_lineno
+        trace = trace.tb_next
+
+
+@cache
+def _is_library(filename: str) -> bool:
+    return filename.startswith(_LIBRARIES) or "site-packages" in filename
+
+
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _nested(constant)
