@@ -62,7 +62,7 @@ def _build(
         return made
 
     def code(text: str) -> Any:
-        return widgets.Label(text, style={"font_family": "monospace"})
+        return widgets.Label(text, style={"font_family": "monospace"}, layout={"margin": "2px 6px"})
 
     line = []
     for box, field in zip(boxes, fields, strict=True):

@@ -19,6 +19,7 @@ class Step:
     node: Any = None
     output: int = 0
     tensor: torch.Tensor | None = None
+    saved_value: torch.Tensor | None = None  # all that is known of an unnamed tensor's value
     name: str = ""
     named: bool = False
     inputs: list[Step | None] = field(default_factory=list)  # None: an input that needs no grad
@@ -112,7 +113,10 @@ class Graph:
     def _identify(self, tensor: torch.Tensor) -> Step | torch.Tensor:
         if tensor.requires_grad:
             key = id(tensor) if tensor.grad_fn is None else (tensor.grad_fn, tensor.output_nr)
-            return self._known.get(key, tensor)
+            if key not in self._known:
+                return tensor
+            self._known[key].saved_value = tensor
+            return self._known[key]
         return _same_memory(tensor, (step for step in self.steps if not step.tracked)) or tensor
 
     def gradients(self, seed: torch.Tensor) -> dict[Step, torch.Tensor]:

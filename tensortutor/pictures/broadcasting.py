@@ -11,7 +11,7 @@ import torch
 
 from tensortutor.pictures.grid import grid, painted
 from tensortutor.pictures.numbers import written
-from tensortutor.pictures.picture import Picture, note, side_by_side, stacked, symbol, titled
+from tensortutor.pictures.picture import Picture, after, note, side_by_side, stacked, titled
 from tensortutor.pictures.table import GREEN, Cell, Label, Look, Row, series, table
 from tensortutor.pictures.values import dense, read, strided_part
 from tensortutor.pictures.window import Index, Window, window
@@ -58,12 +58,10 @@ def broadcast_picture(operands: Mapping[str, Any], op: str | None = None) -> Pic
         grids = side_by_side(painted(x, name) for name, x in named.items())
         return stacked([rule, grids, note(told)])
     view = window([column[0] for column in fixed])
-    row: list[Picture] = []
-    for n, (name, x) in enumerate(named.items()):
-        row += [symbol(op)] if op and n else []
-        row.append(_stretched(x, name, view, series(n)))
+    row = [_stretched(x, name, view, series(n)) for n, (name, x) in enumerate(named.items())]
     if op:
-        row += [symbol("="), _result(named, op, view)]
+        row[1:] = [after(op, picture) for picture in row[1:]]
+        row.append(after("=", _result(named, op, view)))
     if all(x.numel() >= torch.Size(view.shape).numel() for x in named.values()):
         told = "Nothing needs stretching."
     else:
@@ -75,7 +73,7 @@ def _rule(named: Mapping[str, torch.Tensor], fixed: Sequence[list[int]]) -> Pict
     if not fixed:
         return note("No operand has any dimensions.")
     dims = range(-len(fixed), 0)
-    rows: list[Row] = [[Label("line up on the right"), *(Label(f"dim {dim}") for dim in dims)]]
+    rows: list[Row] = [[Label("right-aligned"), *(Label(f"dim {dim}") for dim in dims)]]
     for n, (name, x) in enumerate(named.items()):
         row: list[Cell | Label] = [Label(f"{name} {list(x.shape)}")]
         for dim in dims:
@@ -86,7 +84,7 @@ def _rule(named: Mapping[str, torch.Tensor], fixed: Sequence[list[int]]) -> Pict
                 row.append(Cell("1", series(n)))
             else:
                 target = "" if fixed[dim][1:] else f"→{fixed[dim][0]}"
-                row.append(Cell(f"{size or '·'}{target}", series(n), Look.GHOST))
+                row.append(Cell(f"{size or 'none'}{target}", series(n), Look.GHOST))
         rows.append(row)
     results = [Cell("?" if sizes[1:] else str(sizes[0]), look=Look.PICKED) for sizes in fixed]
     return table([*rows, [Label("result"), *results]])

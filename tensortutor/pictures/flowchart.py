@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from tensortutor.pictures.picture import MONO, Picture, escape, pad, text_width
 
-ROW, LANE = 32, 12  # pixels
+ROW, LANE = 32, 14  # pixels
 LEAVES_AT, ENTERS_AT = 21, 10  # down from the top of a row
 
 
@@ -58,10 +58,11 @@ def _html(
         width = (lanes[edge.source] + 1) * LANE - 4
         top = (edge.source + 1) * ROW + LEAVES_AT
         height = (edge.target + 1) * ROW + ENTERS_AT - top - 2
+        line = "dotted #888" if edge.dashed else f"solid {nodes[edge.source].colour or '#888'}"
         shapes.append(
             f'<div style="position:absolute;left:{gutter - width - 2}px;top:{top}px;'
             f"width:{width}px;height:{height}px;box-sizing:content-box;"
-            f"border:2px {'dotted' if edge.dashed else 'solid'} #888;border-right:0;"
+            f"border:2px {line};border-right:0;"
             'border-radius:8px 0 0 8px"></div>'
         )
     for target in sorted({edge.target for edge in edges}):
@@ -81,7 +82,7 @@ def _html(
         )
     style = f"{MONO};font-size:12px;border-collapse:collapse;margin:0 0 0 {gutter + 2}px"
     return (
-        f'<div style="position:relative;overflow-x:auto">{"".join(shapes)}'
+        f'<div style="position:relative">{"".join(shapes)}'
         f'<table style="{style}">{"".join(rows)}</table></div>'
     )
 

@@ -12,12 +12,12 @@ from tensortutor.pictures.flowchart import Edge, Node, flowchart
 from tensortutor.pictures.numbers import written
 from tensortutor.pictures.picture import Picture, note, stacked
 from tensortutor.pictures.table import BLUE, GREEN, ORANGE
-from tensortutor.pictures.values import MOST_TRACED, as_tensor, element, read
-from tensortutor.pictures.window import Index, unravel, window
+from tensortutor.pictures.values import MOST_TRACED, as_tensor, read
+from tensortutor.pictures.window import Index, window
 from tensortutor.pictures.words import counted, shortened
 
 MOST_STEPS = 30
-MOST_VALUES = 6
+MOST_CHARACTERS = 32
 
 
 def graph_picture(output: Any, named: Mapping[str, Any], backward: Any = None) -> Picture:
@@ -33,7 +33,7 @@ def graph_picture(output: Any, named: Mapping[str, Any], backward: Any = None) -
     columns = {
         "grad_fn": [_made_by(step) for step in shown],
         "shape": [str(step.shape) for step in shown],
-        "value": ["" if step.tensor is None else _inline(step.tensor) for step in shown],
+        "value": [_value_text(step) for step in shown],
         "saved": [_saved_text(saved.get(step, [])) for step in shown],
         "backward sends": [_inline(arriving[step]) if step in arriving else "" for step in shown],
         ".grad": [_grad_text(step) for step in shown],
@@ -82,11 +82,15 @@ def _inputs_first(steps: list[Step]) -> list[Step]:
     """Reorder so that cut edges point down the page too, with each tensor near its first use."""
     ordered: dict[Step, None] = {}
     seen: set[Step] = set()
+    depths: dict[Step | None, int] = {}
+    for step in steps:
+        depths[step] = max((depths.get(source, 0) + 1 for source in step.inputs), default=0)
 
     def place(step: Step | None) -> None:
         if step is not None and step in steps and step not in seen:
             seen.add(step)
-            for source in [*step.inputs, *step.cut]:
+            sources = [source for source in [*step.inputs, *step.cut] if source]
+            for source in sorted(sources, key=lambda source: -depths.get(source, 0)):
                 place(source)
             ordered[step] = None
 
@@ -145,6 +149,11 @@ def _saved_text(kept: Sequence[Step | torch.Tensor | str]) -> str:
     return shortened(", ".join(sorted(set(names))), 30)
 
 
+def _value_text(step: Step) -> str:
+    value = step.saved_value if step.tensor is None else step.tensor
+    return "" if value is None else _inline(value)
+
+
 def _grad_text(step: Step) -> str:
     x = step.tensor
     if x is None:
@@ -155,21 +164,26 @@ def _grad_text(step: Step) -> str:
 
 
 def _inline(x: torch.Tensor) -> str:
-    """A tensor's values on one line."""
+    """A tensor's values on one short line."""
     x = x.detach()
-    if x.numel() > MOST_VALUES:
-        first = written({n: element(x, unravel(n, x.shape)) for n in range(3)})
-        plain = x.layout == torch.strided and not x.is_meta and x.numel() <= MOST_TRACED
-        if plain and bool((x == x[(0,) * x.dim()]).all()):
-            return f"all {first[0]}"
-        return f"{', '.join(first.values())}, …"
-    texts = written(read(x, window(x.shape)))
-    if len(texts) > 2 and len(set(texts.values())) == 1:
-        return f"all {texts.popitem()[1]}"
+    view = window(x.shape)
+    texts = written(read(x, view))
+    if not texts:
+        return "[]"
+    first = list(texts.values())
+    if len(first) > 2 and len(set(first)) == 1 and (view.whole or _uniform(x)):
+        return f"all {first[0]}"
 
     def nested(index: Index) -> str:
         if len(index) == x.dim():
             return texts[index]
         return f"[{', '.join(nested((*index, i)) for i in range(x.shape[len(index)]))}]"
 
-    return nested(()) if texts else "[]"
+    if view.whole and (len(line := nested(())) <= MOST_CHARACTERS or len(first) <= 2):
+        return line
+    return f"{first[0]}, …, {first[-1]}"
+
+
+def _uniform(x: torch.Tensor) -> bool:
+    plain = x.layout == torch.strided and not x.is_meta and x.numel() <= MOST_TRACED
+    return plain and bool((x == x[(0,) * x.dim()]).all())

@@ -10,7 +10,7 @@ import torch
 
 from tensortutor.pictures.numbers import written
 from tensortutor.pictures.picture import Picture, note, side_by_side, text_picture, titled
-from tensortutor.pictures.table import Cell, Label, Look, Row, table
+from tensortutor.pictures.table import BLUE, ORANGE, PINK, Cell, Label, Look, Row, table
 from tensortutor.pictures.values import as_tensor, read, summary
 from tensortutor.pictures.window import Index, Window, unravel, window
 
@@ -18,6 +18,7 @@ Painter = Callable[[Index, str], Cell]
 
 BAND_WIDTH = 90  # characters across, before blocks go on to another band
 MOST_PIECES = 12
+_TINTS = {"True": BLUE, "nan": PINK, "inf": ORANGE, "-inf": ORANGE}
 
 
 def tensor_picture(
@@ -73,9 +74,14 @@ def painted(
     """Draw `x` under a heading. `paint` turns an element's index and text into its cell."""
     view = view or window(x.shape)
     texts = written(read(x, view), digits)
-    cells = {index: paint(index, text) if paint else Cell(text) for index, text in texts.items()}
+    cells = {index: (paint or _by_value)(index, text) for index, text in texts.items()}
     body = grid(view, cells, title, axes)
     return titled(title, summary(x) if detail is None else detail, body)
+
+
+def _by_value(index: Index, text: str) -> Cell:
+    """Tint what the eye looks for first: the pattern of a mask, and values that are not finite."""
+    return Cell(text, _TINTS.get(text))
 
 
 def grid(

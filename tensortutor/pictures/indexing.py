@@ -9,10 +9,10 @@ import numpy as np
 import torch
 
 from tensortutor.pictures.grid import painted
-from tensortutor.pictures.picture import Picture, note, side_by_side, stacked, symbol
+from tensortutor.pictures.picture import Picture, after, note, side_by_side, stacked
 from tensortutor.pictures.strides import Strides, same_storage
 from tensortutor.pictures.table import BLUE, Cell, Look
-from tensortutor.pictures.values import dense
+from tensortutor.pictures.values import AS_DENSE, dense, is_sparse
 from tensortutor.pictures.window import Index, Window, ravel, unravel, window
 from tensortutor.pictures.words import counted, shortened, tight
 
@@ -22,7 +22,7 @@ Picked = Callable[[Window], set[Index]]
 
 def index_picture(x: Any, key: Any, name: str = "x") -> Picture:
     """Draw `x` with the elements of `x[key]` boxed, beside that result."""
-    x = dense(x)
+    sparse, x = is_sparse(x), dense(x)
     result = x[key]
     is_view = same_storage(x, result)
     source, picked_in = (_follow_view if is_view else _follow_copy)(x.shape, _on_cpu(key))
@@ -39,11 +39,12 @@ def index_picture(x: Any, key: Any, name: str = "x") -> Picture:
 
     row = [
         painted(x, name, paint_source, view),
-        symbol("→"),
-        painted(result, f"{name}[{key_text(key)}]", paint_result),
+        after("→", painted(result, f"{name}[{key_text(key)}]", paint_result)),
     ]
     if not result.numel():
         told = "Nothing is picked: the result is empty."
+    elif sparse:
+        told = AS_DENSE
     elif is_view:
         told = f"A view of {counted(result.numel(), 'element')}: it shares memory with `{name}`."
     else:

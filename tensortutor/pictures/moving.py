@@ -13,10 +13,10 @@ import torch
 
 from tensortutor.pictures.grid import few, painted
 from tensortutor.pictures.numbers import written
-from tensortutor.pictures.picture import Picture, note, side_by_side, stacked, symbol, titled
+from tensortutor.pictures.picture import Picture, after, note, side_by_side, stacked, titled
 from tensortutor.pictures.table import Cell, Look, series
 from tensortutor.pictures.tracing import Element, Trace
-from tensortutor.pictures.values import dense, read
+from tensortutor.pictures.values import AS_DENSE, dense, is_sparse, read
 from tensortutor.pictures.window import Index, checked_index, window
 from tensortutor.pictures.words import commas, default_names, shortened, tight
 
@@ -34,7 +34,8 @@ def move_picture(
     inputs = [dense(value) for value in values]
     at = None if at is None else checked_index(at, inputs[0].shape)
     names = names or _parameter_names(function, len(inputs))
-    return _Move(Trace(function, inputs), inputs, names, at).draw(title or _call_text(function))
+    move = _Move(Trace(function, inputs), inputs, names, at)
+    return move.draw(title or _call_text(function), any(map(is_sparse, values)))
 
 
 class _Move:
@@ -56,17 +57,18 @@ class _Move:
         self.tagged = len(set(texts)) < len(texts) or not all(view.whole for view in self.views)
         self.has_new = False
 
-    def draw(self, title: str) -> Picture:
+    def draw(self, title: str, sparse: bool) -> Picture:
         before = [self.input_grid(n) for n in range(len(self.inputs))]
         count = len(self.trace.results)
         if count == 1:
-            after = self.result_grid(0, title)
+            outcome = self.result_grid(0, title)
         else:
             pieces = few([(n, f"piece {n}") for n in range(count)], self.result_grid)
-            after = titled(title, f"{count} pieces", side_by_side(pieces))
+            outcome = titled(title, f"{count} pieces", side_by_side(pieces))
+        verdict = note(AS_DENSE if sparse else self.verdict())
         if count > 2:
-            return stacked([side_by_side(before), after, note(self.verdict())])
-        return stacked([side_by_side([*before, symbol("→"), after]), note(self.verdict())])
+            return stacked([side_by_side(before), outcome, verdict])
+        return stacked([side_by_side([*before, after("→", outcome)]), verdict])
 
     def colour(self, source: Element, target: Element) -> str:
         """Colour by input, else by piece, else by the outermost groups that there are."""
@@ -124,7 +126,7 @@ class _Move:
         if trace.too_large:
             sentences.append("There are too many elements to follow; draw a slice to see them go.")
         elif not trace.followed and self.has_new:
-            sentences.append("It depends on the values, so no element is followed.")
+            sentences.append("This is not a fixed rearrangement, so no element is followed.")
         elif trace.followed:
             sentences += ["Small labels say where each element is from."] * self.tagged
             sentences += ["Dashed elements are new."] * self.has_new

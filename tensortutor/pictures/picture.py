@@ -95,15 +95,19 @@ def text_picture(text: str, title: str | None = None) -> Picture:
 def note(text: str) -> Picture:
     """A sentence that explains a picture. Backticks mark code."""
     parts = [escape(part) for part in text.split("`")]
-    parts[1::2] = [f"<tt>{part}</tt>" for part in parts[1::2]]
+    parts[1::2] = [f'<tt style="background:#8882">{part}</tt>' for part in parts[1::2]]
     body = "".join(parts).replace("\n", "<br>")
-    return Picture(f'<div style="font-size:13px;margin:2px">{body}</div>', text)
+    return Picture(f'<div style="font-size:13px;line-height:1.5;margin:2px">{body}</div>', text)
 
 
-def symbol(text: str) -> Picture:
-    """An operator or arrow to stand between pictures."""
-    style = "align-self:center;padding-top:30px;font-size:20px;opacity:.7"
-    return Picture(f'<div style="{style}">{escape(text)}</div>', f"\n\n{text}")
+def after(symbol: str, picture: Picture) -> Picture:
+    """A picture preceded by an operator or arrow, which stays with it when a row wraps."""
+    sign = f'<div style="padding-top:40px;font-size:18px;opacity:.7">{escape(symbol)}</div>'
+    lines = picture.text.split("\n")
+    return Picture(
+        f'<div style="display:flex;gap:14px">{sign}{picture.html}</div>',
+        _join_columns([[""] * min(2, len(lines) - 1) + [symbol], lines]),
+    )
 
 
 def side_by_side(pictures: Iterable[Picture]) -> Picture:
@@ -135,7 +139,7 @@ def stacked(pictures: Iterable[Picture]) -> Picture:
         return pictures[0]
     body = "".join(picture.html for picture in pictures)
     return Picture(
-        f'<div style="display:flex;flex-direction:column;gap:8px">{body}</div>',
+        f'<div style="display:flex;flex-direction:column;align-items:start;gap:8px">{body}</div>',
         "\n\n".join(picture.text for picture in pictures),
     )
 

@@ -9,7 +9,7 @@ import torch
 
 from tensortutor.pictures.grid import grid, painted
 from tensortutor.pictures.numbers import written
-from tensortutor.pictures.picture import Picture, note, side_by_side, stacked, symbol, titled
+from tensortutor.pictures.picture import Picture, after, note, side_by_side, stacked, titled
 from tensortutor.pictures.table import BLUE, GREEN, ORANGE, Cell, Look
 from tensortutor.pictures.values import dense, element
 from tensortutor.pictures.window import Index, checked_index, window
@@ -24,7 +24,7 @@ def matmul_picture(a: Any, b: Any, at: Any = None, names: tuple[str, str] = ("a"
     """Draw `a @ b` under matmul's rules for vectors and batches, working out the element `at`."""
     a, b = dense(a), dense(b)
     if problem := _problem(a, b, names):
-        row = [painted(a, names[0]), symbol("@"), painted(b, names[1])]
+        row = [painted(a, names[0]), after("@", painted(b, names[1]))]
         return stacked([side_by_side(row), note(problem)])
     batch = [n if m == 1 else m for m, n in _batch_pairs(a, b)][::-1]
     shape = (*batch, *a.shape[-2:-1], *(b.shape[-1:] if b.dim() > 1 else ()))
@@ -35,7 +35,7 @@ def matmul_picture(a: Any, b: Any, at: Any = None, names: tuple[str, str] = ("a"
     title = " @ ".join(names)
     if 0 in shape:
         empty = titled(title, str(list(shape)), grid(window(shape), {}))
-        row = [painted(a, names[0]), symbol("@"), painted(b, names[1]), symbol("="), empty]
+        row = [painted(a, names[0]), after("@", painted(b, names[1])), after("=", empty)]
         return stacked([side_by_side(row), note(told)])
     at = (0,) * len(shape) if at is None else checked_index(at, shape)
 
@@ -61,17 +61,15 @@ def matmul_picture(a: Any, b: Any, at: Any = None, names: tuple[str, str] = ("a"
     left, right = lines(at)
     row = [
         _with_line(a, names[0], left, BLUE),
-        symbol("@"),
-        _with_line(b, names[1], right, ORANGE),
-        symbol("="),
-        titled(title, str(list(shape)), grid(view, cells)),
+        after("@", _with_line(b, names[1], right, ORANGE)),
+        after("=", titled(title, str(list(shape)), grid(view, cells))),
     ]
     terms = [
         "…" if m is None else f"{operand(m)}×{operand(n or '')}"
         for m, n in zip(_terms(a, left, inner), _terms(b, right, inner), strict=True)
     ]
     subject = f"({title})[{commas(at)}]" if at else title
-    working = f"`{subject} = {' + '.join(terms) or 'an empty sum'} = {texts[at]}`"
+    working = f"`{subject} = {' + '.join(terms) or 'an empty sum'} = {texts[at].rstrip('.')}`"
     return stacked([side_by_side(row), note(f"{working}\n{told}")])
 
 
@@ -115,7 +113,7 @@ def _along(line: Line, position: int) -> Index:
 def _terms(x: torch.Tensor, line: Line, inner: int) -> list[str | None]:
     positions = term_positions(inner)
     texts = written({k: element(x, _along(line, k)) for k in positions if k is not None})
-    return [None if k is None else texts[k] for k in positions]
+    return [None if k is None else texts[k].rstrip(".") for k in positions]
 
 
 def _with_line(x: torch.Tensor, name: str, line: Line, colour: str) -> Picture:

@@ -11,7 +11,7 @@ import torch
 
 from tensortutor.pictures.grid import painted
 from tensortutor.pictures.numbers import written
-from tensortutor.pictures.picture import Picture, note, side_by_side, stacked, symbol
+from tensortutor.pictures.picture import Picture, after, note, side_by_side, stacked
 from tensortutor.pictures.table import Cell, Look, series
 from tensortutor.pictures.values import dense, element
 from tensortutor.pictures.window import Index, ravel, unravel
@@ -59,16 +59,13 @@ def reduce_picture(
         return cell(ravel(tuple(index[d] for d in stay), [x.shape[d] for d in stay]), text)
 
     arguments = ", ".join(f"{key}={value}" for key, value in options.items())
-    row = [
-        painted(x, name, paint_source),
-        symbol("→"),
-        painted(
-            result,
-            f"{name}.{op}({arguments}){suffix}",
-            lambda index, text: cell(ravel(index, result.shape), text),
-            detail=str(list(result.shape)) if result.is_meta else None,
-        ),
-    ]
+    outcome = painted(
+        result,
+        f"{name}.{op}({arguments}){suffix}",
+        lambda index, text: cell(ravel(index, result.shape), text),
+        detail=str(list(result.shape)) if result.is_meta else None,
+    )
+    row = [painted(x, name, paint_source), after("→", outcome)]
     dims = f"Dim{'s' * (len(gone) > 1)} {listed([str(d) for d in gone])}"
     ending = "s" * (len(gone) == 1)
     fate = f"shrink{ending} to size 1" if keepdim else f"disappear{ending}"
@@ -86,8 +83,8 @@ def _working(x: torch.Tensor, result: torch.Tensor, gone: list[int], op: str) ->
         within = dict(zip(gone, unravel(position, sizes), strict=True))
         values[position] = element(x, tuple(within.get(d, 0) for d in range(x.dim())))
     texts = written(values)
-    terms = ["…" if position is None else texts[position] for position in positions]
-    total = written({0: element(result, (0,) * result.dim())})[0]
+    terms = ["…" if position is None else texts[position].rstrip(".") for position in positions]
+    total = written({0: element(result, (0,) * result.dim())})[0].rstrip(".")
     if op in ("sum", "prod"):
         sign = " + " if op == "sum" else " × "
         return f"{sign.join([terms[0], *map(operand, terms[1:])])} = {total}"

@@ -44,12 +44,12 @@ def storage_picture(tensors: Mapping[str, Any]) -> Picture:
         name: x for name, x in named.items() if x.layout == torch.strided and not x.is_nested
     }
     storages = _group(strided)
-    parts = []
+    panels = []
     for number, storage in enumerate(storages, start=1):
         label = f"storage {number}" if len(storages) > 1 else "storage"
-        parts += [side_by_side(map(_reader_grid, storage.readers)), _strip(storage, label)]
-    if storages:
-        parts.append(note(_verdict(storages)))
+        grids = side_by_side(map(_reader_grid, storage.readers))
+        panels.append(stacked([grids, _strip(storage, label)]))
+    parts = [side_by_side(panels), note(_verdict(storages))] if storages else []
     for name, x in named.items():
         if name not in strided:
             parts += [tensor_picture(x, name), note(f"`{name}` is not one strided block.")]
@@ -143,7 +143,7 @@ def _verdict(storages: list[_Storage]) -> str:
         if len(storage.readers) > 1:
             sentences.append(f"{names} share one storage of {size}.")
         else:
-            sentences.append(f"{names} reads a storage of {size}.")
+            sentences.append(f"{names} has a storage of {size}.")
     for (m, first), (n, second) in itertools.combinations(enumerate(storages, start=1), 2):
         a, b = _span(first.flat), _span(second.flat)
         if max(a.start, b.start) < min(a.stop, b.stop):

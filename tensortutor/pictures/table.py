@@ -101,18 +101,19 @@ def _cell_html(cell: Cell, *extra: str) -> str:
     styles = [f"background:{colour}5" if colour else "background:#8882"]
     if cell.look in (Look.PICKED, Look.WRONG):
         styles.append(f"box-shadow:inset 0 0 0 2px {colour or '#888'}")
-        text = f"<b>{'✗' if cell.look is Look.WRONG else ''}{text}</b>"
+        text = f"<b>{text}</b>" + "<sup>✗</sup>" * (cell.look is Look.WRONG)
     elif cell.look is Look.GHOST:
-        styles = [
-            f"background:{colour}2" if colour else "",
-            f"border:1px dashed {colour or '#888'}",
-        ]
+        styles = [f"background:{colour}2"] if colour else []
+        styles.append(f"border:1px dashed {colour or '#888'}")
         text = f"<i>{text}</i>"
     elif cell.look is Look.FADED:
-        styles.append("opacity:.55")
+        styles.append("opacity:.6")
     if cell.tag:
-        styles.append("padding:3px 6px")
         text += f"<br><small>{_unbroken(cell.tag)}</small>"
+    if cell.look is Look.GHOST:  # its border takes the place of some padding
+        styles.append("padding:2px 5px" if cell.tag else "padding:5px")
+    elif cell.tag:
+        styles.append("padding:3px 6px")
     return f'<td style="{";".join(filter(None, [*styles, *extra]))}">{text}</td>'
 
 

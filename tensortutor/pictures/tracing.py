@@ -38,7 +38,7 @@ class Trace:
         lengths = [storage_length(x) for x in self._inputs]
         self._starts = [sum(lengths[:n]) for n in range(len(lengths) + 1)]
         self.too_large = max(sum(lengths), sum(y.numel() for y in self.results)) > MOST_TRACED
-        self._runs = [] if self.too_large else self._trace()
+        self._runs = [] if self.too_large or any(x.is_meta for x in inputs) else self._trace()
 
     @property
     def followed(self) -> set[int]:

@@ -11,6 +11,7 @@ import torch
 from tensortutor.pictures.window import Index, Window
 
 MOST_TRACED = 20_000_000  # elements, for work that has to visit every one
+AS_DENSE = "A sparse tensor is drawn here as a dense copy."
 
 
 def as_tensor(value: Any) -> torch.Tensor:
@@ -44,6 +45,10 @@ def dense(value: Any) -> torch.Tensor:
             )
         return x.to_dense()
     return x.dequantize() if x.is_quantized else x
+
+
+def is_sparse(value: Any) -> bool:
+    return isinstance(value, torch.Tensor) and value.layout != torch.strided
 
 
 def read(x: torch.Tensor, view: Window) -> dict[Index, Any]:

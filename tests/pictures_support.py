@@ -1,0 +1,60 @@
+"""Reads pictures back as a viewer would see them."""
+
+from dataclasses import dataclass
+from html.parser import HTMLParser
+
+
+@dataclass
+class Seen:
+    text: str = ""
+    tag: str = ""
+    colour: str = ""
+    boxed: bool = False
+    dashed: bool = False
+
+
+class Page(HTMLParser):
+    """`tables` holds each table's element cells; `rows` the text of every row."""
+
+    def __init__(self, html):
+        super().__init__()
+        self.tables, self.rows, self.tags, self.open = [], [], set(), []
+        self.cell = None
+        self.feed(html)
+        assert not self.open
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.add(tag)
+        if tag == "br":
+            return
+        self.open.append(tag)
+        style = dict(p.split(":") for p in dict(attrs).get("style", "").split(";") if p)
+        if tag == "table":
+            self.tables.append([])
+        elif tag == "tr":
+            self.rows.append([])
+        elif tag == "td":
+            dashed = "dashed" in style.get("border", "")
+            self.cell = Seen("", "", style.get("background", ""), "box-shadow" in style, dashed)
+            if self.cell.colour or dashed:
+                self.tables[-1].append(self.cell)
+
+    def handle_endtag(self, tag):
+        assert self.open.pop() == tag
+        if tag == "td":
+            self.rows[-1].append(self.cell.text)
+            self.cell = None
+
+    def handle_data(self, data):
+        if self.cell and self.open[-1] == "small":
+            self.cell.tag += data
+        elif self.cell and self.open[-1] != "sup":
+            self.cell.text += data.replace("\N{NO-BREAK SPACE}", " ")
+
+
+def texts(cells):
+    return [cell.text for cell in cells]
+
+
+def boxed(cells):
+    return [cell.text for cell in cells if cell.boxed]
