@@ -7,7 +7,7 @@ from types import FrameType, TracebackType
 from typing import Any
 
 from tensortutor.errors.site import Site, find_site
-from tensortutor.errors.values import UNKNOWN, Operand, is_a, is_tensor, shape_of
+from tensortutor.errors.values import UNKNOWN, Operand, from_torch, is_a, is_tensor, shape_of
 from tensortutor.errors.words import listing
 
 _LIBRARIES = {"torch", "numpy", "matplotlib", "spacy", "tokenizers", "tensortutor", "IPython"}
@@ -89,6 +89,26 @@ class Failure:
             else:
                 found.append(operand)
         return [operand for operand in found if operand.shape is not None and operand.text]
+
+    @cached_property
+    def involves_torch(self) -> bool:
+        """Evidence that an error of Python's own wording has to do with PyTorch."""
+        if self.tensors or self.passed_through("torch"):
+            return True
+        nodes = [self.site.node, *(operand.node for operand in self.args)]
+        if isinstance(self.site.node, ast.stmt):  # A statement's body is not what failed.
+            del nodes[0]
+        return any(
+            from_torch(self.site.read(part).value)
+            for node in nodes
+            if node is not None
+            for part in ast.walk(node)
+            if isinstance(part, ast.Name | ast.Attribute)
+        )
+
+    @property
+    def torch_in_scope(self) -> bool:
+        return self._learner is not None and "torch" in self._learner.tb_frame.f_globals
 
     @cached_property
     def layer(self) -> Any:

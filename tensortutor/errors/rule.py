@@ -33,16 +33,18 @@ class Rule:
     pattern: str
     advise: Adviser
     here: str
+    within: str
 
     def apply(self, failure: Failure) -> Explanation | None:
         match = re.search(self.pattern, failure.message)
-        if match is None:
+        if match is None or (self.within and not failure.passed_through(*self.within.split())):
             return None
         groups = [group for group in match.groups() if group is not None]
         advice = self.advise(failure, *groups)
         if advice is None:
             return None
-        return Explanation(self.kind, *advice, failure.describe_operands(self.here))
+        cause, fix = (text[0].upper() + text[1:] for text in advice)
+        return Explanation(self.kind, cause, fix, failure.describe_operands(self.here))
 
 
 class Rules(list[Rule]):
@@ -51,31 +53,38 @@ class Rules(list[Rule]):
     A pattern is searched for in "ExceptionName: message", with white space collapsed. Groups that
     took no part in the match are dropped, so alternative wordings can each have their own.
     `here` names what to report of the operands: "shape", "dtype", "device" or "" for nothing.
+    `within` limits a rule to errors from inside one of the named library functions or modules.
     """
 
     def __init__(self, here: str = "shape") -> None:
         super().__init__()
         self.here = here
 
-    def on(self, pattern: str, here: str | None = None) -> Callable[[Adviser], Adviser]:
+    def on(
+        self, pattern: str, here: str | None = None, within: str = ""
+    ) -> Callable[[Adviser], Adviser]:
         """Add a function of the failure and the pattern's groups. Its name is the kind."""
 
         def add(advise: Adviser) -> Adviser:
             kind = advise.__name__.replace("_", "-")
-            self.append(Rule(kind, pattern, advise, self.here if here is None else here))
+            self.append(Rule(kind, pattern, advise, self.here if here is None else here, within))
             return advise
 
         return add
 
-    def add(self, kind: str, pattern: str, cause: str, fix: str, here: str | None = None) -> None:
+    def add(
+        self,
+        kind: str,
+        pattern: str,
+        cause: str,
+        fix: str,
+        here: str | None = None,
+        within: str = "",
+    ) -> None:
         """Add fixed wording. {0}, {1} are the groups, {x} the tensor and {op} the function."""
 
         def advise(failure: Failure, *groups: str) -> Advice:
             names = {"x": failure.x, "op": f"`{failure.op}`" if failure.op else "this operation"}
-            return _sentence(cause.format(*groups, **names)), fix.format(*groups, **names)
+            return cause.format(*groups, **names), fix.format(*groups, **names)
 
-        self.append(Rule(kind, pattern, advise, self.here if here is None else here))
-
-
-def _sentence(text: str) -> str:
-    return text[0].upper() + text[1:]
+        self.append(Rule(kind, pattern, advise, self.here if here is None else here, within))

@@ -47,7 +47,12 @@ def find_site(traceback: TracebackType) -> Site:
         if isinstance(name, ast.Name)
     }
     site = Site(path[-1], reader=Reader(frame, hidden))
-    _read_operands(site, path[-2] if len(path) > 1 else None)
+    parent = path[-2] if len(path) > 1 else None
+    # Newer Pythons point at the expression that a `with` or `for` could not use.
+    if isinstance(parent, ast.withitem | ast.For) and isinstance(site.node, ast.Attribute):
+        site.args = [site.read(site.node)]
+    else:
+        _read_operands(site, parent)
     return site
 
 
@@ -109,10 +114,12 @@ def _read_operands(site: Site, parent: ast.AST | None) -> None:
             nodes = [value]
         case ast.If(test=value) | ast.While(test=value) | ast.Assert(test=value):
             nodes = [value]
-        case ast.For(iter=value):
+        case ast.For(iter=value) | ast.With(items=[ast.withitem(context_expr=value), *_]):
             nodes = [value]
         case ast.Tuple() | ast.List() if isinstance(parent, ast.Assign):
             nodes = [parent.value]
+        case ast.Tuple() | ast.List() if isinstance(parent, ast.For):
+            nodes = [ast.Starred(parent.iter, ast.Load())]  # One item of it, which is gone by now.
     site.args = [site.read(node) for node in nodes]
 
 

@@ -33,6 +33,13 @@ def is_array(value: Any) -> bool:
     return is_a(value, "numpy", "ndarray") and package_of(value) == "numpy"
 
 
+def from_torch(value: Any) -> bool:
+    """True for PyTorch's modules and objects, and for a learner's own `nn.Module`."""
+    if issubclass(type(value), ModuleType):
+        return str(inspect.getattr_static(value, "__name__", "")).partition(".")[0] == "torch"
+    return package_of(value) == "torch" or is_tensor(value) or is_a(value, "torch.nn", "Module")
+
+
 def shape_of(value: Any) -> list[int] | None:
     try:
         return [int(size) for size in value.shape] if is_tensor(value) else None
@@ -55,6 +62,14 @@ class Operand:
             return ""
         compound = ast.BinOp | ast.UnaryOp | ast.Compare | ast.BoolOp | ast.IfExp
         return f"({text})" if isinstance(self.node, compound) else text
+
+    @property
+    def maker(self) -> str:
+        """The name of the function whose result this is: "max" for `x.max(1)`."""
+        match self.node:
+            case ast.Call(func=ast.Attribute(attr=name) | ast.Name(id=name)):
+                return name
+        return ""
 
     @property
     def shape(self) -> list[int] | None:

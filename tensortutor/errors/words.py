@@ -52,7 +52,7 @@ def listing(items: Iterable[str], word: str = "and") -> str:
 
 
 def article(noun: str) -> str:
-    return f"{'an' if noun[0].lower() in 'aeio' else 'a'} {noun}"
+    return f"{'an' if noun.lstrip('`')[0].lower() in 'aeio' else 'a'} {noun}"
 
 
 def broadcastable(a: list[int], b: list[int]) -> bool:

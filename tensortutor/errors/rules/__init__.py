@@ -1,5 +1,53 @@
-"""The rules, one file per topic. The first that applies wins."""
+"""The rules, one file per topic."""
 
-from tensortutor.errors.rules import broadcasting
+from tensortutor.errors.rules import (
+    arrays,
+    autograd,
+    batching,
+    broadcasting,
+    calls,
+    creation,
+    devices,
+    dtypes,
+    files,
+    indexing,
+    joining,
+    layers,
+    matmul,
+    names,
+    picking,
+    results,
+    scalars,
+    sequences,
+    text,
+    training,
+    views,
+)
 
-RULES = [rule for topic in (broadcasting,) for rule in topic.rules]
+# The first rule that applies wins, so topics that know a narrow context come before those that
+# would explain the same message in general terms.
+_TOPICS = (
+    devices,
+    files,
+    batching,
+    sequences,
+    training,
+    layers,
+    autograd,
+    creation,
+    text,
+    arrays,
+    indexing,
+    picking,
+    views,
+    joining,
+    matmul,
+    broadcasting,
+    dtypes,
+    scalars,
+    results,
+    names,
+    calls,
+)
+
+RULES = [rule for topic in _TOPICS for rule in topic.rules]

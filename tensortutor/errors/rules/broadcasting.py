@@ -1,12 +1,165 @@
-"""Element-wise operations."""
+"""Element-wise operations and reductions."""
 
-from tensortutor.errors.rule import Rules
+import ast
+
+from tensortutor.errors.failure import Failure
+from tensortutor.errors.rule import Advice, Rules
+from tensortutor.errors.values import (
+    shape_of,
+)
+from tensortutor.errors.words import (
+    broadcastable,
+    commas,
+)
 
 rules = Rules()
 
+
+@rules.on(
+    r"size of tensor a \((\d+)\) must match the size of tensor b \((\d+)\) at non-singleton "
+    r"dimension (\d+)"
+)
+def broadcast_mismatch(f: Failure, first: str, second: str, dim: str) -> Advice:
+    if f.passed_through("pad_sequence"):
+        return (
+            "`pad_sequence` pads only dimension 0, and these tensors also differ in another: "
+            f"{first} against {second}.",
+            "Give each sequence shape `[length]` or `[length, features]`. "
+            "Remove a leading size-1 dimension with `squeeze(0)`.",
+        )
+    if f.op in ("@", "matmul"):
+        return (
+            "In a batched product, the dimensions before the last two must broadcast, and sizes "
+            f"{first} and {second} meet at dimension {dim}.",
+            "Give both operands the same batch sizes, or size 1 where one should be shared.",
+        )
+    if f.passed_through("mse_loss", "l1_loss", "smooth_l1_loss", "huber_loss"):
+        return (
+            "The loss compares element by element, but the prediction is "
+            f"{shape_of(f.inner('input'))} and the target is {shape_of(f.inner('target'))}.",
+            "Give them the same shape. If the target holds class labels, use `cross_entropy`.",
+        )
+    cause = (
+        "Broadcasting lines shapes up from the right, and each pair of sizes must be equal or "
+        f"include a 1. Sizes {first} and {second} meet at dimension {dim}."
+    )
+    return cause, _repair(f, {int(first), int(second)})
+
+
+def _repair(f: Failure, clash: set[int]) -> str:
+    for operand in f.args:
+        reduced = operand.maker in (
+            "sum",
+            "mean",
+            "std",
+            "var",
+            "amax",
+            "amin",
+            "norm",
+            "logsumexp",
+        )
+        if reduced and "keepdim" not in ast.unparse(operand.node):
+            return (
+                f"`{operand.maker}` removes the dimension that it reduces. "
+                "Pass `keepdim=True` to keep it with size 1."
+            )
+    if len(f.tensors) == 2:
+        small, large = sorted(f.tensors, key=lambda tensor: len(tensor.shape or []))
+        short, long = small.shape or [], large.shape or []
+        if not broadcastable(short, long) and clash <= {*short, *long}:
+            for extra in range(1, len(long) - len(short) + 1):
+                if broadcastable(short + [1] * extra, long):
+                    index = commas([":" if len(short) == 1 else "...", *["None"] * extra])
+                    return (
+                        f"Use `{small.text}[{index}]`, whose shape {short + [1] * extra} lines "
+                        f"up with {long}. After a reduction, `keepdim=True` does the same."
+                    )
+            if len(short) == 2 and short[::-1] == long:
+                return (
+                    f"One is the other's shape reversed. Use `{large.text}.T` to match them, or "
+                    "`@` if you meant a matrix product."
+                )
+            if len(short) == len(long) == 1:
+                return (
+                    "Make them equally long. To combine every element with every other, use "
+                    f"`{small.text}[:, None]` with `{large.text}`."
+                )
+    return (
+        "Add a size-1 dimension with `unsqueeze` or `keepdim=True` so that the right sizes line "
+        "up, or slice one tensor to match the other."
+    )
+
+
 rules.add(
-    "broadcast-mismatch",
-    r"size of tensor a \((\d+)\) must match the size of tensor b \((\d+)\)",
-    "Shapes are lined up from the right, and sizes {0} and {1} meet. They must be equal or 1.",
-    "Add a size-1 dimension with `unsqueeze` so that the right sizes line up.",
+    "inplace-would-grow",
+    r"output with shape (\[.*?\]) doesn't match the broadcast shape (\[.*?\])",
+    "The result has shape {1}, and an in-place operation cannot grow its tensor from {0}.",
+    "Make a new tensor, as in `a = a + b`. If {1} is a surprise, look for a stray size-1 "
+    "dimension.",
+)
+rules.add(
+    "shapes-do-not-broadcast",
+    r"Attempting to broadcast a dimension of length"
+    r"|RuntimeError: Shape mismatch: objects cannot be broadcast",
+    "These shapes do not broadcast. Lined up from the right, each pair of sizes must be equal "
+    "or include a 1.",
+    "Insert a 1 where a shape should be stretched: `(2, 1)` broadcasts with `(3,)`.",
+)
+rules.add(
+    "reducing-empty",
+    r"Expected reduction dim (?:to be specified for input.numel\(\) == 0|-?\d+ to have non-zero "
+    r"size)|input tensor must be non-empty|on an empty tensor because the operation does not "
+    r"have an identity",
+    "There is nothing to choose from: the tensor, or the dimension being reduced, is empty.",
+    "Check the mask or slice that made it, and guard with `if x.numel() > 0`.",
+)
+rules.add(
+    "k-too-large",
+    r"selected (?:index|number) k out of range|k not in range for dimension",
+    "`k` must be no larger than the dimension being searched, which is the last one unless you "
+    "pass `dim`.",
+    "Use a smaller `k`, such as `min(k, {x}.shape[-1])`, or name the dimension that you meant.",
+)
+rules.add(
+    "clamp-without-bounds",
+    r"At least one of 'min' or 'max' must not be None",
+    "`clamp` needs a bound.",
+    "Give one or both: `{x}.clamp(min=0, max=1)`.",
+    here="",
+)
+rules.add(
+    "distance-features-differ",
+    r"X1 and X2 must have the same number of columns. X1: (\d+) X2: (\d+)",
+    "`cdist` compares rows, and these rows have {0} and {1} features.",
+    "Pass shapes `[n, features]` and `[m, features]`, without transposing either.",
+)
+rules.add(
+    "not-probabilities",
+    r"probability tensor contains either|invalid multinomial distribution"
+    r"|Expected p_in >= 0 && p_in <= 1",
+    "Sampling needs probabilities, and these are out of range, not finite, or all zero.",
+    "Turn scores into probabilities with `softmax(dim=-1)` or `sigmoid()`, and check for NaN "
+    "with `.isnan().any()`.",
+    here="",
+)
+rules.add(
+    "too-many-samples",
+    r"cannot sample n_sample > prob_dist.size\(-1\)",
+    "More samples were asked for than there are choices, and by default none is drawn twice.",
+    "Pass `replacement=True`, or ask for fewer.",
+)
+rules.add(
+    "values-not-close",
+    r"AssertionError: (?:Tensor-likes|Scalars) are not (?:close|equal)",
+    "The shapes agree, but the values differ by more than is allowed.",
+    "Print both at the index that the message gives. "
+    "A tiny difference is rounding, which `atol` and `rtol` allow for; a large one is a bug.",
+    here="",
+)
+rules.add(
+    "attributes-differ",
+    r"The values for attribute '(\w+)' do not match: (.+?) != (.+?)\.$",
+    "The two tensors differ in {0}: `{1}` against `{2}`. Their values were not compared.",
+    "Give them the same {0} first.",
+    here="",
 )

@@ -1,0 +1,208 @@
+"""Saving, loading, exporting and custom operators."""
+
+from tensortutor.errors.failure import Failure
+from tensortutor.errors.rule import Advice, Rules
+
+rules = Rules(here="")
+
+rules.add(
+    "load-refuses-objects",
+    r"Weights only load failed.*Unsupported (?:global|class)",
+    "The file holds Python objects, such as a whole model. "
+    "`torch.load` accepts only tensors and plain containers, since loading anything else can "
+    "run code.",
+    "Save `model.state_dict()` and restore it with `load_state_dict`. "
+    "Pass `weights_only=False` only for a file that you made yourself.",
+)
+rules.add(
+    "load-of-torchscript",
+    r"with TorchScript archives passed to",
+    "This is a TorchScript archive, not a file from `torch.save`.",
+    "Open it with `torch.jit.load`.",
+)
+rules.add(
+    "jit-load-of-weights",
+    r"failed locating file constants.pkl",
+    "`torch.jit.load` needs a TorchScript archive, and this file is not one. "
+    "A file from `torch.save` holds no code.",
+    "Read it with `torch.load`. For a file that runs without the Python class, use "
+    "`torch.export.save`, or the older `torch.jit.trace` with `torch.jit.save`.",
+)
+rules.add(
+    "state-dict-shapes",
+    r"size mismatch for ([\w.]+): copying a param with shape torch.Size\((\[.*?\])\) from "
+    r"checkpoint, the shape in current model is torch.Size\((\[.*?\])\)",
+    "`{0}` has shape {1} in the saved weights and {2} in this model.",
+    "Build the model with the sizes, and the vocabulary, that it had when it was saved.",
+)
+rules.add(
+    "state-dict-keys",
+    r"(Missing|Unexpected) key\(s\) in state_dict: \"(.*?)\"",
+    "The saved names do not match this model's, starting with `{1}`.",
+    "Compare `state.keys()` with `model.state_dict().keys()`. "
+    "Build the same architecture, and if the file is a larger checkpoint, pass only its weights "
+    "entry.",
+)
+rules.add(
+    "state-dict-not-loaded",
+    r"Expected state_dict to be dict-like",
+    "`load_state_dict` takes the dict of weights, not a path or a model.",
+    "Write `model.load_state_dict(torch.load(path))`.",
+)
+rules.add(
+    "load-result-used-as-model",
+    r"'_IncompatibleKeys' object",
+    "`load_state_dict` changes the model in place and returns only a report.",
+    "Call `model.load_state_dict(state)` without assigning the result.",
+)
+
+
+@rules.on(
+    r"OrderedDict' object (?:is not callable|has no attribute '(?:eval|train|to|cuda|cpu"
+    r"|parameters|forward|state_dict|load_state_dict)')"
+)
+def weights_used_as_model(f: Failure) -> Advice:
+    if "callable" in f.message and not f.involves_torch:
+        return None
+    return (
+        "This is a state dict: the weights alone, without the model's code.",
+        "Build the model first, then fill it: `model.load_state_dict(torch.load(path))`.",
+    )
+
+
+rules.add(
+    "save-arguments-swapped",
+    r"expected 'f' to be string, path|object has no attribute '(?:write|flush)'",
+    "The second argument of `torch.save` is not a path or a file.",
+    "The object comes first: `torch.save(x, 'x.pt')`.",
+    within="serialization",
+)
+rules.add(
+    "save-folder-missing",
+    r"Parent directory (.+) does not exist",
+    "`torch.save` does not create folders, and `{0}` does not exist.",
+    "Create it first, with `os.makedirs(folder, exist_ok=True)`.",
+)
+rules.add(
+    "model-file-missing",
+    r"No such file or directory: '(.+)'|The provided filename (.+) does not exist",
+    "There is no file `{0}`. A relative path starts from the notebook's folder.",
+    "Check `os.getcwd()` and the spelling, and run the cell that saves the file first.",
+    within="serialization _serialization export",
+)
+rules.add(
+    "cannot-be-saved",
+    r"(?:Can't|cannot) (?:pickle|get local object)",
+    "Something in this object cannot be saved, such as a lambda, a generator or a class that "
+    "was redefined.",
+    "Save just the tensors: `torch.save(model.state_dict(), path)`.",
+    within="serialization",
+)
+rules.add(
+    "load-needs-file",
+    r"You can only torch.load from a file that is seekable",
+    "`torch.load` takes a path or an open file, and this is neither.",
+    "Write `torch.load('model.pt')`. Wrap bytes in `io.BytesIO`.",
+)
+rules.add(
+    "file-not-readable",
+    r"^(?:EOFError|KeyError|IndexError|UnpicklingError|UnicodeDecodeError)|Invalid magic number"
+    r"|failed reading zip archive",
+    "This is not a complete file from `torch.save`: it is empty, cut short, or in another format.",
+    "Save or download it again. With an `io.BytesIO`, call `.seek(0)` before loading.",
+    within="serialization _serialization",
+)
+rules.add(
+    "trace-returns-container",
+    r"Encountering a (dict|list) at the output of the tracer",
+    "The tracer refuses a {0} as output, because its entries might depend on the input.",
+    "Return a tensor or a tuple, or pass `strict=False` if the entries never change.",
+)
+rules.add(
+    "trace-needs-tensors",
+    r"can be output from traced functions|cannot be traced. Only Tensors|Tracer cannot infer type",
+    "Tracing follows only tensors, and an input or output here is something else.",
+    "Pass and return tensors. Wrap a number with `torch.tensor(n)`, and do not call `.item()` "
+    "on the result.",
+)
+rules.add(
+    "script-untyped-argument",
+    r"Expected a value of type 'Tensor \(inferred\)' for argument '(\w+)' but instead found type "
+    r"'(\w+)'",
+    "TorchScript takes an argument without a type hint to be a tensor, and `{0}` was given a "
+    "value of type `{1}`.",
+    "Annotate it: `{0}: {1}`.",
+)
+rules.add(
+    "operator-argument-type",
+    r"Expected a value of type '(.+?)' for argument '(\w+)' but instead found type '(.+?)'",
+    "The argument `{1}` is declared as `{0}`, and was given `{2}`.",
+    "Convert it, or check the order of the arguments against the declaration in the message.",
+)
+rules.add(
+    "operator-arguments",
+    r"failed to match any schema"
+    r"|(?:expected at most \d+ argument|is missing value for argument).*Declaration:",
+    "The arguments do not fit the operator's declaration.",
+    "Match their number, order and types to the declaration in the message.",
+)
+rules.add(
+    "script-needs-source",
+    r"TorchScript requires source access|could not get source code",
+    "`torch.jit.script` reads the function's source, and cannot find it.",
+    "Define it with `def` in a cell or a file, or use `torch.export.export`.",
+    within="jit",
+)
+rules.add(
+    "export-inputs-not-tuple",
+    r"Expecting `args` to be a tuple",
+    "`torch.export.export` takes its example inputs in a tuple.",
+    "Write `torch.export.export(model, (x,))`, with the comma.",
+)
+rules.add(
+    "export-needs-module",
+    r"Expected `mod` to be an instance of `torch.nn.Module`",
+    "`torch.export.export` takes a module, and this is something else.",
+    "Put the code in the `forward` of an `nn.Module`, and pass an instance of it.",
+)
+rules.add(
+    "export-branches-on-values",
+    r"Could not (?:guard on|extract specialized integer from) data-dependent",
+    "The model makes a Python decision from a tensor's values, and exporting records one fixed "
+    "graph without seeing values.",
+    "Replace the `if` with `torch.where` or `torch.cond`.",
+)
+rules.add(
+    "export-shape-fixed",
+    r"Guard failed: .*size|Expected input at .*shape\[\d+\] to be",
+    "An exported program accepts only the shapes of its example inputs, unless told which sizes "
+    "vary.",
+    "Pass that shape, or export with `dynamic_shapes=({{0: torch.export.Dim('batch')}},)`.",
+    here="shape",
+)
+rules.add(
+    "export-size-not-dynamic",
+    r"Constraints violated \((.*?)\)",
+    "`{0}` was marked as varying, but the model or the example fixes it.",
+    "Use an example in which that size is at least 2, and do not write the size as a constant "
+    "in `forward`.",
+)
+rules.add(
+    "exported-program-called",
+    r"Unable to call ExportedProgram directly",
+    "An exported program is a description of the model, and cannot be called.",
+    "Use `program.module()(x)`.",
+)
+rules.add(
+    "operator-not-registered",
+    r"'_OpNamespace' '(\w+)' object has no attribute '(\w+)'",
+    "No operator `{0}::{1}` has been registered in this Python session.",
+    "Run the cell that builds and loads it, and check both names against "
+    "`TORCH_LIBRARY({0}, m)` and `m.def`.",
+)
+rules.add(
+    "operator-registered-twice",
+    r"Only a single TORCH_LIBRARY can be used|Tried to register an operator .* multiple times",
+    "This library is registered already, and a loaded library cannot be replaced.",
+    "Restart the kernel, or give the new version another name.",
+)

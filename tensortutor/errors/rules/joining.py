@@ -1,0 +1,243 @@
+"""cat, stack, split and pad."""
+
+from tensortutor.errors.failure import Failure
+from tensortutor.errors.rule import Advice, Rules
+from tensortutor.errors.values import (
+    is_a,
+    shape_of,
+)
+from tensortutor.errors.words import (
+    count,
+    numbers,
+)
+
+rules = Rules()
+
+
+def _pieces(f: Failure) -> list[list[int]]:
+    """The shapes of the tensors being joined, or [] unless all are known."""
+    pieces = f.arg(0, "tensors")
+    shapes = [shape_of(piece) for piece in pieces] if type(pieces) in (list, tuple) else []
+    known = [shape for shape in shapes if shape is not None]
+    return known if len(known) == len(shapes) else []
+
+
+@rules.on(
+    r"Sizes of tensors must match except in dimension (\d+). "
+    r"Expected size (\d+) but got size (\d+) for tensor number (\d+)"
+)
+def cat_size_mismatch(f: Failure, dim: str, wanted: str, found: str, position: str) -> Advice:
+    cause = (
+        f"Joining along dimension {dim}, all the other sizes must agree. "
+        f"The tensor at position {position} has size {found} where the first has {wanted}."
+    )
+    differing = [i for i, sizes in enumerate(zip(*_pieces(f), strict=False)) if len(set(sizes)) > 1]
+    if len(differing) == 1 and differing[0] != int(dim):
+        return (
+            cause,
+            f"They differ only in dimension {differing[0]}, so join along that one with "
+            f"`torch.cat(..., dim={differing[0]})`, or pad them to the same size.",
+        )
+    return (
+        cause,
+        "Set `dim` to the one dimension in which they differ. "
+        "If they differ in several, transpose, slice or pad first.",
+    )
+
+
+rules.add(
+    "cat-dimension-count",
+    r"Tensors must have same number of dimensions: got (\d+) and (\d+)",
+    "`cat` needs tensors with the same number of dimensions, and these have {0} and {1}.",
+    "Add the missing one: `unsqueeze(0)` makes a vector a row, and `unsqueeze(1)` a column.",
+)
+rules.add(
+    "cat-scalars",
+    r"zero-dimensional tensor \(at position (\d+)\) cannot be concatenated",
+    "The tensor at position {0} is a single number with shape [], so `cat` has no dimension to "
+    "extend.",
+    "Use `torch.stack` for a list of single numbers, or give this one a dimension with "
+    "`unsqueeze(0)`.",
+)
+rules.add(
+    "stack-size-mismatch",
+    r"stack expects each tensor to be equal size, but got (\[.*?\]) at entry (\d+) and (\[.*?\]) "
+    r"at entry (\d+)",
+    "`stack` needs tensors of one shape, but entry {1} is {0} and entry {3} is {2}.",
+    "Use `torch.cat` to lay them end to end, or `pad_sequence` to pad them to one length.",
+    here="",
+)
+rules.add(
+    "joining-nothing",
+    r"expect(?:ed|s) a non-empty (?:list of Tensors|TensorList)"
+    r"|received an empty list of sequences",
+    "The list of tensors is empty, so there is nothing to join.",
+    "Check that the loop which fills the list runs, and appends to it.",
+)
+
+
+@rules.on(
+    r"\b(cat|concat|concatenate|[hvd]?stack|column_stack)\(\)(?:: argument 'tensors'.* must be "
+    r"tuple of Tensors, not ([\w.]+)| takes .*positional argument"
+    r"| received an invalid combination of arguments - got \((Tensor|generator))",
+    here="",
+)
+def joining_without_list(f: Failure, name: str, found: str = "Tensor") -> Advice:
+    if found not in ("Tensor", "Parameter"):
+        return (
+            f"`{name}` takes a list or tuple of tensors, and this is a `{found}`.",
+            f"Make it a list: `torch.{name}(list(pieces))`.",
+        )
+    names = f"{f.name(0, 'a')}, {f.name(1, 'b')}" if len(f.args) > 1 else "a, b"
+    return (
+        f"`{name}` takes all its tensors in one list, not as separate arguments.",
+        f"Put them in brackets: `torch.{name}([{names}])`.",
+    )
+
+
+@rules.on(
+    r"expected Tensor as element (\d+) in argument \d+, but got ([\w.]+)"
+    r"|must be tuple of Tensors, but found element of type ([\w.]+) at pos (\d+)",
+    here="",
+)
+def list_item_not_tensor(f: Failure, *groups: str) -> Advice:
+    position, found = sorted(groups, key=lambda group: not group.isdigit())
+    cause = f"Every item in the list must be a tensor, and item {position} is of type `{found}`."
+    if found in ("int", "float"):
+        return (
+            cause,
+            "For a list of plain numbers, use `torch.tensor(numbers)`. "
+            "To join one number to a tensor, wrap it: `torch.tensor([n])`.",
+        )
+    if found.startswith("torch.return_types"):
+        return cause, "That is a `(values, indices)` pair: take its `.values` or `.indices`."
+    if found == "NoneType":
+        return cause, "Leave the `None` out, or find the function that returned nothing."
+    return cause, "Convert each item first: `[torch.as_tensor(item) for item in items]`."
+
+
+@rules.on(
+    r"split_sizes to sum exactly to (\d+) \(input tensor's size at dimension (-?\d+)\), but got "
+    r"split_sizes=(\[.*?\])"
+)
+def split_sizes_wrong_sum(f: Failure, size: str, dim: str, sizes: str) -> Advice:
+    return (
+        f"`split` reads {sizes} as the lengths of the pieces. "
+        f"They add up to {sum(numbers(sizes))}, but dimension {dim} has size {size}.",
+        f"Give lengths that add up to {size}, and check `dim`. "
+        f"To cut at positions, use `{f.x}.tensor_split({sizes}, dim={dim})`.",
+    )
+
+
+rules.add(
+    "split-into-nothing",
+    r"split_size can only be 0|chunk expects `chunks` to be greater than 0"
+    r"|number of sections must be larger than 0|split expects split_size be non-negative"
+    r"|split_sizes have only non-negative",
+    "The number of pieces, or their size, is 0 or negative.",
+    "The amount comes first and the dimension second: `{x}.chunk(2, dim=0)`, "
+    "`{x}.split(2, dim=0)`.",
+)
+rules.add(
+    "split-scalar",
+    r"(?:chunk|split) expect(?:s|ed) at least a 1-dimensional tensor",
+    "The tensor is a single number with shape [], so there is nothing to cut.",
+    "Split it before it is reduced, or give it a dimension with `unsqueeze(0)`.",
+)
+rules.add(
+    "split-positions-not-integers",
+    r"expected tensor_indices_or_sections to have dtype of long",
+    "Cut positions must be integers.",
+    "Convert them with `.long()`, or pass a list of ints.",
+    here="dtype",
+)
+rules.add(
+    "uneven-split",
+    r"size of the dimension (\d+) is not divisible by the split_size (\d+)",
+    "{op} makes equal pieces, and {0} does not divide by {1}.",
+    "Use `{x}.tensor_split({1}, dim)`, which allows uneven pieces.",
+)
+
+
+@rules.on(
+    r"(?:not enough|too many) values to unpack \(expected (?:at least )?(\d+)(?:, got (\d+))?\)",
+    here="",
+)
+def wrong_number_unpacked(f: Failure, names: str, found: str = "") -> Advice:
+    if not f.involves_torch or len(f.args) != 1 or f.passed_through("torch"):
+        return None
+    source, left = f.args[0], f"There are {names} names on the left"
+    if is_a(source.value, "torch", "Size"):
+        dims = len(source.value)
+        return (
+            f"{left}, but the shape {list(source.value)} has {count(dims, 'size')}.",
+            f"Write {count(dims, 'name')}, or check whether a dimension such as the batch was "
+            "lost or added.",
+        )
+    if source.maker == "size":
+        return (
+            f"{left}, but the tensor has {found or 'more'} dimensions.",
+            "Write one name for each dimension.",
+        )
+    if source.maker in ("chunk", "split", "tensor_split", "unbind"):
+        return (
+            f"{left}, but `{source.maker}` returned {found or 'more'} pieces.",
+            f"`tensor_split({names}, dim)` always returns {names}. "
+            "`chunk(n)` may return fewer than n, and `split(n)` makes pieces of size n.",
+        )
+    if source.shape:
+        return (
+            f"{left}, but a tensor unpacks along dimension 0, which has size {source.shape[0]}.",
+            f"For its sizes, unpack `{f.x}.shape`. For its columns, unpack `{f.x}.unbind(1)`.",
+        )
+    return (
+        f"{left}, but the right side has {found or 'more'} parts.",
+        "Assign it to one name and print it to see what it holds. "
+        "A tensor unpacks along dimension 0.",
+    )
+
+
+_PAIRS = (
+    "Give two amounts per dimension, starting from the last: `F.pad(x, (left, right))` or "
+    "`F.pad(x, (left, right, top, bottom))`."
+)
+rules.add(
+    "pad-odd-count",
+    r"Padding length must be divisible by 2",
+    "`pad` takes amounts in pairs, before and after, and one is missing.",
+    _PAIRS,
+)
+rules.add(
+    "pad-too-many-pairs",
+    r"Padding length (?:should be less than or equal to two times|too large)",
+    "There are more pairs of amounts than the tensor has dimensions.",
+    _PAIRS,
+)
+rules.add(
+    "pad-mode-dimensions",
+    r"Padding size \d+ is not supported for \d+D input"
+    r"|padding with non-constant padding are supported",
+    "Padding with reflect, replicate or circular needs one or two leading dimensions that are "
+    "not padded.",
+    "Add one and remove it afterwards: `F.pad(x[None], amounts, mode=...)[0]`.",
+)
+rules.add(
+    "pad-unknown-mode",
+    r"Unrecognised padding mode (\w+)",
+    "`pad` has no mode called {0}.",
+    "Use constant, reflect, replicate or circular. For a number, pass `value=`.",
+    here="",
+)
+rules.add(
+    "reflection-too-wide",
+    r"Padding size should be less than the corresponding input dimension",
+    "Reflecting needs more elements than the amount of padding, and this dimension is too short.",
+    "Pad by less, or use `mode='replicate'` or the default constant padding.",
+)
+rules.add(
+    "negative-length",
+    r"narrow\(\): length must be non-negative",
+    "The piece to keep would have a negative length. "
+    "In `pad`, a negative amount cuts elements off.",
+    "Check the subtraction that gives the amount; `max(0, amount)` keeps it from going negative.",
+)

@@ -1,0 +1,182 @@
+"""nn.Module and the common layers."""
+
+from tensortutor.errors.rule import Rules
+
+rules = Rules()
+
+rules.add(
+    "module-init-skipped",
+    r"cannot assign \w+ before Module.__init__\(\) call"
+    r"|object has no attribute '_(?:backward_hooks|forward_hooks|modules|parameters|buffers"
+    r"|state_dict_pre_hooks)'",
+    "The class's `__init__` never set up `nn.Module`, which keeps track of layers and parameters.",
+    "Make `super().__init__()` the first line of `__init__`.",
+    here="",
+)
+rules.add(
+    "forward-missing",
+    r"Module \[(ModuleList|ModuleDict|ParameterList)\] is missing the required",
+    "A `{0}` only stores its members; it cannot be called.",
+    "Loop over it in `forward`, or use `nn.Sequential`.",
+    here="",
+)
+rules.add(
+    "forward-missing",
+    r"Module \[(\w+)\] is missing the required \"forward\"",
+    "`{0}` has no `forward` method, so calling it has nothing to run.",
+    "Define `def forward(self, x):`. Check its spelling, and that it is indented level with "
+    "`__init__`.",
+    here="",
+)
+rules.add(
+    "forward-arguments",
+    r"TypeError: ([\w.<>]*forward)\(\) (?:takes|missing|got an unexpected)",
+    "Calling a module passes the arguments on to `{0}`, and they do not fit its parameters.",
+    "Match the call to the definition. In your own `forward`, the first parameter must be `self`.",
+    here="",
+    within="_call_impl",
+)
+rules.add(
+    "not-a-module",
+    r"TypeError: (list|tuple|generator) is not a Module subclass",
+    "`nn.Sequential` takes its layers as separate arguments, not in a {0}.",
+    "Unpack them: `nn.Sequential(*layers)`.",
+    here="",
+)
+rules.add(
+    "not-a-module",
+    r"TypeError: [\w.]*?(\w+) is not a Module subclass",
+    "A container holds layer objects, and `{0}` here is a class or a function.",
+    "Make the layer with brackets: `nn.ReLU()`, not `nn.ReLU` or `torch.relu`.",
+    here="",
+)
+rules.add(
+    "tensor-assigned-to-parameter",
+    r"cannot assign '[\w.]+' as parameter '(\w+)'",
+    "`{0}` is a parameter, and a plain tensor cannot replace it.",
+    "Change its values with `layer.{0}.copy_(values)` inside `torch.no_grad()`, or assign "
+    "`nn.Parameter(values)`. To move it, move the whole module with `.to(device)`.",
+    here="",
+)
+rules.add(
+    "buffer-not-tensor",
+    r"cannot assign '[\w.]+' (?:object )?(?:to|as) buffer '(\w+)'",
+    "The buffer `{0}` must be a tensor.",
+    "Wrap the value with `torch.tensor(...)`.",
+    here="",
+)
+rules.add(
+    "buffer-name-taken",
+    r"KeyError: \"attribute '(\w+)' already exists",
+    "The module already has an attribute called `{0}`.",
+    "Remove the line `self.{0} = ...`; registering it makes the attribute.",
+    here="",
+    within="torch",
+)
+rules.add(
+    "parameter-needs-tensor",
+    r"object has no attribute 'detach'",
+    "`nn.Parameter` wraps a tensor, and this is not one.",
+    "Write `nn.Parameter(torch.tensor([1.0, 2.0]))`.",
+    here="",
+    within="parameter",
+)
+rules.add(
+    "module-cast-to-integer",
+    r"nn.Module.to only accepts floating point",
+    "A module's weights must stay floats.",
+    "Convert the input with `.float()` instead.",
+    here="",
+)
+rules.add(
+    "padding-id-outside-table",
+    r"Padding_idx must be within num_embeddings",
+    "`padding_idx` names a row that the table does not have.",
+    "The order is `nn.Embedding(len(vocab), width, padding_idx=pad_id)`.",
+    here="",
+)
+rules.add(
+    "embedding-table-shape",
+    r"'weight' must be 2-D",
+    "An embedding table must be a matrix with one row per id.",
+    "The order is `F.embedding(ids, table)`.",
+)
+rules.add(
+    "channels-mismatch",
+    r"expected input(\[.*?\]) to have (\d+) channels, but got (\d+)",
+    "The convolution expects {1} channels, and an input of shape {0} has {2}. "
+    "Channels come before height and width.",
+    "For channels-last images use `permute(0, 3, 1, 2)`. "
+    "Otherwise build the layer with `in_channels={2}`.",
+    here="",
+)
+rules.add(
+    "convolution-dimensions",
+    r"Expected (\d)D \(unbatched\) or (\d)D \(batched\) input to (\w+), but got input of size: "
+    r"(\[.*?\])",
+    "`{2}` takes a {1}-D batch or one {0}-D sample with its channels first, and the input has "
+    "shape {3}.",
+    "Add a missing channel or batch dimension with `unsqueeze`, or remove an extra one with "
+    "`squeeze`.",
+    here="",
+)
+rules.add(
+    "kernel-too-large",
+    r"Kernel size can't be greater than actual input size|Output size is too small",
+    "The input is smaller than the window that slides over it.",
+    "Use a smaller kernel, fewer shrinking layers, or `padding`.",
+)
+rules.add(
+    "batch-norm-single-sample",
+    r"Expected more than 1 value per channel when training",
+    "Batch norm measures the spread across a batch, and this batch has one sample.",
+    "Call `model.eval()` to predict. In training, give the `DataLoader` `drop_last=True`.",
+)
+rules.add(
+    "batch-norm-features",
+    r"running_mean should contain (\d+) elements not (\d+)",
+    "The batch norm was built for {1} features, and dimension 1 of its input has size {0}.",
+    "Build it with {0} features, or move the features to dimension 1.",
+)
+rules.add(
+    "layer-input-dimensions",
+    r"ValueError: expected (\dD(?: or \dD)?) input \(got (\d)D input\)",
+    "This layer takes {0} input, and got {1}D.",
+    "Add the batch dimension with `unsqueeze(0)`, or use the 1d or 2d version of the layer that "
+    "suits the data.",
+)
+rules.add(
+    "layer-norm-shape",
+    r"Given normalized_shape=(\[.*?\]), expected input with shape .* but got input of size "
+    r"?(\[.*?\])",
+    "The layer norm expects shapes that end in {0}, and the input is {1}.",
+    "Build it with the input's last size, or move the features to the end.",
+    here="",
+)
+rules.add(
+    "heads-do-not-divide",
+    r"embed_dim must be divisible by num_heads",
+    "Each attention head gets an equal share of the features, and they do not divide evenly.",
+    "Make `embed_dim` a multiple of `num_heads`.",
+    here="",
+)
+rules.add(
+    "attention-width",
+    r"was expecting embedding dimension of (\d+), but got (\d+)",
+    "The attention layer was built for {0} features, and the input's last size is {1}.",
+    "Build it with `embed_dim={1}`, or put the features last.",
+)
+rules.add(
+    "attention-mask-shape",
+    r"shape of the \dD attn_mask is|[Ee]xpect(?:ed|ing) key_padd(?:ed|ing)_mask.?shape",
+    "The mask's shape does not match the attention's inputs.",
+    "`attn_mask` is `[query length, key length]` and `key_padding_mask` is "
+    "`[batch, key length]`. Check `batch_first` too.",
+)
+rules.add(
+    "dropout-probability",
+    r"dropout probability has to be between 0 and 1, but got (\S+)",
+    "Dropout takes a fraction, and was given {0}.",
+    "Write 20% as `nn.Dropout(0.2)`.",
+    here="",
+)
