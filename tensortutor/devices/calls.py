@@ -1,0 +1,186 @@
+"""The upper mode. It sees the calls that Python code makes, with the devices that they name."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from types import FunctionType
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch._C import DisableTorchFunction
+from torch.overrides import TorchFunctionMode, _get_current_function_mode_stack
+from torch.utils._device import DeviceContext, _device_constructors
+
+from tensortutor.devices import moves
+from tensortutor.devices.composites import COMPOSITES
+from tensortutor.devices.generators import check_generator
+from tensortutor.devices.placement import (
+    CPU,
+    GPU,
+    bytes_in,
+    device_of,
+    is_pinned,
+    names_gpu,
+    on_gpu,
+    pin,
+    tensors_in,
+)
+from tensortutor.devices.refusals import refusing
+from tensortutor.devices.state import Call, card, during, record
+
+Function = Callable[..., Any]
+
+
+class Calls(TorchFunctionMode):
+    def __torch_function__(
+        self, func: Function, types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        kwargs = dict(kwargs or {})
+        name = getattr(func, "__name__", "")
+        if not card.logs or (name == "__get__" and func not in _ON_GPU):
+            return func(*args, **kwargs)
+        if func in _ON_GPU:
+            handler = _ON_GPU[func] if on_gpu(args[0]) else func
+            return handler(*args, **kwargs)
+        if func in _device_constructors() and kwargs.get("device") is None:
+            _apply_default_device(kwargs)
+        label = name.strip("_") if name.startswith("__") else name
+        if func in _ALWAYS:
+            with during(Call(label, ambient=False)):
+                return _ALWAYS[func](func, *args, **kwargs)
+        return _run(func, label, args, kwargs)
+
+
+CALLS = Calls()
+
+
+def watching() -> bool:
+    """Whether code that runs now sees the simulated devices. Inside a torch call it does not."""
+    return torch._C._is_torch_function_mode_enabled() and (
+        CALLS in _get_current_function_mode_stack()
+    )
+
+
+@contextmanager
+def watched(call: Call) -> Iterator[None]:
+    """Show the simulated devices to Python code that a torch call runs, such as hooks."""
+    if watching():
+        with during(call):
+            yield
+    else:
+        with CALLS, during(call):
+            yield
+
+
+def _apply_default_device(kwargs: dict[str, Any]) -> None:
+    """`with torch.device(...)` is a mode that stays below this one, and would act too late."""
+    for mode in _get_current_function_mode_stack():
+        if isinstance(mode, DeviceContext):
+            kwargs["device"] = mode.device
+
+
+def _run(func: Function, name: str, args: Any, kwargs: dict[str, Any]) -> Any:
+    """Any call that needs no handler of its own."""
+    indexing = name in ("getitem", "setitem")
+    tensors = list(tensors_in(args[:1] if indexing else (*args, *kwargs.values())))
+    gpu = any(map(on_gpu, tensors))
+    explicit = kwargs.get("device") is not None
+    if explicit and (gpu := names_gpu(kwargs["device"])):
+        kwargs["device"] = CPU
+    pinned = moves.wants_pinning(kwargs, gpu)
+    if kwargs.get("generator") is not None:
+        check_generator(kwargs["generator"], gpu)
+    if name in ("copy_", "setitem"):
+        source = args[-1] if indexing else args[1] if len(args) > 1 else None
+        if isinstance(source, Tensor) and on_gpu(source) != on_gpu(args[0]):
+            alias = moves.returning_gradient(source)
+            args = (*args[:2], alias) if indexing else (args[0], alias, *args[2:])
+    elif gpu and name not in ("backward", "grad") and not all(map(on_gpu, tensors)):
+        args = tuple(map(_scalar_with_gradient, args))
+    with during(Call(name, gpu, explicit, python=isinstance(func, FunctionType))):
+        if gpu and name in COMPOSITES:
+            return COMPOSITES[name](func, *args, **kwargs)
+        result = func(*args, **kwargs)
+    if pinned:
+        pin(result)
+    return result
+
+
+def _scalar_with_gradient(value: Any) -> Any:
+    with DisableTorchFunction():
+        scalar = isinstance(value, Tensor) and not value.dim() and not on_gpu(value)
+    return moves.returning_gradient(value) if scalar else value
+
+
+def _repr(tensor: Tensor, *, tensor_contents: Any = None) -> str:
+    record("to_host", bytes_in(tensor), cause="print")
+    with watched(Call(unchecked=True)):
+        return str(torch._tensor_str._str(tensor, tensor_contents=tensor_contents))
+
+
+def _format(tensor: Tensor, specification: str) -> str:
+    with DisableTorchFunction(), during(Call("format", ambient=True)):
+        if not tensor.dim() and type(tensor) is Tensor:
+            return format(tensor.item(), specification)
+    with watched(Call()):
+        return object.__format__(tensor, specification)
+
+
+def _set_grad(func: Function, tensor: Tensor, gradient: Any) -> None:
+    if isinstance(gradient, Tensor) and on_gpu(gradient) != on_gpu(tensor):
+        raise RuntimeError(
+            f"attempting to assign a gradient with device type '{device_of(gradient).type}' to a "
+            f"tensor with device type '{device_of(tensor).type}'. Please ensure that the gradient "
+            "and the tensor are on the same device"
+        )
+    func(tensor, gradient)
+
+
+def _with_index_as_card(func: Function, *args: Any, **kwargs: Any) -> Any:
+    """A bare number names a card, which torch only knows when it has an accelerator."""
+    if len(args) and type(args[0]) is int:
+        args = (f"cuda:{args[0]}", *args[1:])
+    elif args and isinstance(args[0], Tensor) and on_gpu(args[0]):
+        return (GPU, *func(*args, **kwargs)[1:])
+    if type(kwargs.get("device")) is int:
+        kwargs["device"] = f"cuda:{kwargs['device']}"
+    return func(*args, **kwargs)
+
+
+def _attribute(name: str) -> Any:
+    return getattr(Tensor, name)
+
+
+# Answers for a tensor on the card.
+_ON_GPU: dict[Any, Function] = {
+    _attribute("device").__get__: lambda tensor: GPU,
+    _attribute("is_cuda").__get__: lambda tensor: True,
+    _attribute("is_cpu").__get__: lambda tensor: False,
+    Tensor.get_device: lambda tensor: 0,
+    torch.get_device: lambda tensor: 0,
+    Tensor.record_stream: lambda tensor, stream: None,
+    Tensor.share_memory_: lambda tensor: tensor,
+    Tensor.__repr__: _repr,
+    Tensor.__format__: _format,
+    Tensor.__dlpack__: refusing("handing GPU memory to another library"),
+}
+# Handlers for a tensor on either device. Each is given the function and then its arguments.
+_ALWAYS: dict[Any, Function] = {
+    Tensor.to: moves.to,
+    Tensor.cuda: moves.cuda,
+    Tensor.cpu: moves.cpu,
+    Tensor.type: moves.type_,
+    Tensor.type_as: moves.type_as,
+    Tensor.new: moves.legacy_new,
+    Tensor.pin_memory: moves.pin_memory,
+    Tensor.is_pinned: lambda func, tensor, device=None: is_pinned(tensor),
+    Tensor.numpy: moves.to_numpy,
+    Tensor.__array__: moves.to_numpy,
+    Tensor.tolist: moves.to_list,
+    **dict.fromkeys(
+        [torch.tensor, torch.as_tensor, torch.asarray, Tensor.new_tensor], moves.from_data
+    ),
+    _attribute("grad").__set__: _set_grad,
+    torch.device: _with_index_as_card,
+    torch._C._nn._parse_to: _with_index_as_card,
+}

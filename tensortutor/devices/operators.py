@@ -1,0 +1,202 @@
+"""The lower mode. It sees every ATen operator, also those of backward and of composite calls."""
+
+from contextlib import nullcontext
+from typing import Any
+
+import torch
+from torch._C import DisableTorchFunction, DispatchKey, DispatchKeySet
+from torch._ops import OpOverload
+from torch.utils._python_dispatch import TorchDispatchMode
+
+from tensortutor.devices import generators, rules
+from tensortutor.devices.placement import (
+    bytes_in,
+    is_guess,
+    is_pinned,
+    on_gpu,
+    pin,
+    place,
+    storage_of,
+    tensors_in,
+)
+from tensortutor.devices.refusals import refuse
+from tensortutor.devices.state import card, during, record, record_operator, thread
+
+# The size of the result, or a Python value, depends on the data, so the CPU must wait for it.
+_WAITING = frozenset(
+    {"nonzero", "masked_select", "_unique", "_unique2", "unique_dim", "unique_consecutive"}
+    | {"bincount", "equal", "allclose", "_linalg_check_errors"}
+)
+_INDEXING = frozenset(["index", "index_put", "index_put_", "_index_put_impl_"])
+_FOLLOW_FIRST = _INDEXING | {"fill", "index_fill"}
+_NO_KERNEL = ("empty", "new_empty", "set_", "resize", "is_", "sym_", "lift_", "_unsafe_view")
+
+
+class Operators(TorchDispatchMode):
+    #: Where the last operator ran: the best guess for a tensor that backward makes from nothing.
+    _last_on_gpu = False
+
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        return False  # True would import torch's compiler at the first operator
+
+    def __torch_dispatch__(
+        self, func: OpOverload, types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        kwargs = kwargs or {}
+        with DisableTorchFunction():
+            if not card.logs or func.namespace == "profiler":
+                return func(*args, **kwargs)
+            inputs = list(tensors_in((*args, *kwargs.values())))
+            places = [on_gpu(tensor) for tensor in inputs]
+            if any(tensor.is_cuda for tensor in inputs):
+                refuse("tensors that live on a real GPU", "Make them inside `simulate()`.")
+            call = thread.call
+            in_backward = call.ambient is None and torch._C._current_graph_task_id() != -1
+            if not (call.ambient or in_backward or any(places)):
+                return func(*args, **kwargs)
+            if func.namespace == "aten" and torch._C._dispatch_has_kernel_for_dispatch_key(
+                func.name(), "CompositeImplicitAutograd"
+            ):  # `inference_mode` hands these over whole
+                return self._look_inside(func, args, kwargs)
+            if func._opname in ("copy_", "_foreach_copy_") and not in_backward:
+                return _copy(func, args, kwargs)
+            if in_backward:
+                return self._run_in_backward(func, args, kwargs, inputs)
+            return self._run(func, args, kwargs, inputs, places)
+
+    def _look_inside(self, operator: OpOverload, args: Any, kwargs: Any) -> Any:
+        """Run an operator's CPU kernel so that the operators it calls come through here."""
+        torch._C._push_on_torch_dispatch_stack(self)
+        try:
+            return operator.redispatch(DispatchKeySet(DispatchKey.CPU), *args, **kwargs)
+        finally:
+            torch._C._pop_torch_dispatch_stack(None)
+
+    def _run(
+        self,
+        operator: OpOverload,
+        args: Any,
+        kwargs: Any,
+        inputs: list[torch.Tensor],
+        places: list[bool],
+    ) -> Any:
+        call, name = thread.call, operator._opname
+        if name == "lift_fresh":  # Python data has just become a tensor
+            if call.python and call.ambient:
+                place(inputs[0], True)
+            return operator(*args, **kwargs)
+        gpu = bool(call.ambient) if call.explicit or not inputs else any(places)
+        if name in _FOLLOW_FIRST:
+            gpu = places[0]
+        if any(places) and not call.unchecked:
+            if not all(places) and not call.explicit:
+                arguments = rules.name_arguments(operator, args, kwargs)
+                if not rules.check_mixture(operator, arguments):
+                    with during(ambient=places[0]):
+                        return self._look_inside(operator, args, kwargs)
+            rules.check_dtype(name, inputs[0])
+            _record_wait(operator, args, kwargs)
+        moving = name == "_to_copy" and gpu != places[0]
+        waits = not kwargs.get("non_blocking")
+        result = _execute(operator, args, kwargs, gpu and not moving)
+        _place_results(name, result, inputs, args, gpu)
+        if moving and storage_of(result) is not None:
+            if not gpu and not waits:
+                pin(result)
+            pinned = is_pinned(inputs[0] if gpu else result)
+            record("to_device" if gpu else "to_host", bytes_in(result), waits=waits, pinned=pinned)
+        self._last_on_gpu = gpu
+        return result
+
+    def _run_in_backward(
+        self, operator: OpOverload, args: Any, kwargs: Any, inputs: list[torch.Tensor]
+    ) -> Any:
+        """torch's own derivative formulas break no rules, but ask for "cpu" when they mean here."""
+        known = [tensor for tensor in inputs if not is_guess(tensor)]
+        gpu = any(map(on_gpu, known))
+        guess = (
+            not gpu
+            and not any(tensor.dim() for tensor in known)
+            and (len(known) < len(inputs) or not inputs)
+        )
+        if guess:
+            gpu = any(map(on_gpu, inputs)) if inputs else self._last_on_gpu
+        elif operator._opname in _INDEXING and not is_guess(inputs[0]):
+            gpu = on_gpu(inputs[0])
+        self._last_on_gpu = gpu
+        result = _execute(operator, args, kwargs, gpu)
+        for tensor in inputs:
+            if is_guess(tensor):
+                place(tensor, gpu, guess)
+        _place_results(operator._opname, result, inputs, args, gpu, guess)
+        return result
+
+
+def _execute(operator: OpOverload, args: Any, kwargs: Any, gpu: bool) -> Any:
+    name = operator._opname
+    random = gpu and torch.Tag.nondeterministic_seeded in operator.tags
+    with generators.drawing_on_gpu() if random else nullcontext():
+        result = operator(*args, **kwargs)
+    if gpu and not (operator.is_view or name.startswith(_NO_KERNEL) or name.endswith("_dense")):
+        record_operator(name)
+    return result
+
+
+def _place_results(
+    name: str, result: Any, inputs: list[torch.Tensor], args: Any, gpu: bool, guess: bool = False
+) -> None:
+    """Mark new storages. One that an input owns already has its place."""
+    if name.startswith("_foreach_") and result:
+        rows = zip(*(arg for arg in args if isinstance(arg, list | tuple)), strict=False)
+        for tensor, row in zip(result, rows, strict=False):
+            place(tensor, any(map(on_gpu, tensors_in(row))))
+        return
+    outputs = list(tensors_in([result]))
+    if name == "_pack_padded_sequence":
+        del outputs[1]  # the batch sizes stay on the CPU
+    if gpu or guess:
+        owned = [storage_of(tensor) for tensor in inputs]
+        for tensor in outputs:
+            storage = storage_of(tensor)
+            if tensor.layout is not torch.strided or not any(storage is other for other in owned):
+                place(tensor, gpu, guess)
+
+
+def _copy(operator: OpOverload, args: Any, kwargs: Any) -> Any:
+    """`copy_` is the one operator that takes tensors of any size from both devices."""
+    waits = not (args[2] if len(args) > 2 else kwargs.get("non_blocking"))
+    pairs = list(zip(tensors_in(args[:1]), tensors_in(args[1:2]), strict=False))
+    places = [(on_gpu(target), on_gpu(source)) for target, source in pairs]
+    result = operator(*args, **kwargs)
+    for (target, source), (to_gpu, from_gpu) in zip(pairs, places, strict=True):
+        place(target, to_gpu)  # a sparse target has just taken new storage
+        if to_gpu != from_gpu:
+            pinned = is_pinned(source if to_gpu else target)
+            kind: Any = "to_device" if to_gpu else "to_host"
+            record(kind, bytes_in(target), waits=waits, pinned=pinned)
+        elif to_gpu:
+            record_operator("copy_")
+    return result
+
+
+def _record_wait(operator: OpOverload, args: Any, kwargs: Any) -> None:
+    name = operator._opname
+    if name == "_local_scalar_dense":
+        record("to_host", args[0].element_size())
+    elif name in _WAITING or (name == "repeat_interleave" and kwargs.get("output_size") is None):
+        record("sync")
+    elif name in ("masked_fill", "masked_fill_", "index_fill", "index_fill_", "fill_"):
+        value = args[-1]
+        read = isinstance(value, torch.Tensor) and on_gpu(value)
+        if read and not (name == "fill_" and on_gpu(args[0])):
+            record("to_host", value.element_size())
+    elif name in _INDEXING:
+        arguments = rules.name_arguments(operator, args, kwargs)
+        for index in tensors_in(arguments["indices"]):
+            mask = index.dtype in (torch.bool, torch.uint8) and on_gpu(index)
+            if mask and not rules.is_masked_fill(arguments):
+                record("sync")
+
+
+OPERATORS = Operators()

@@ -1,0 +1,183 @@
+"""`torch.cuda` and `torch.accelerator` as they are with one card, less what needs hardware."""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+
+from tensortutor.devices import generators
+from tensortutor.devices.events import Event
+from tensortutor.devices.patching import Patches
+from tensortutor.devices.placement import GPU, names_gpu
+from tensortutor.devices.refusals import refuse, refusing
+from tensortutor.devices.state import card, log
+
+NAME = "Simulated GPU (tensortutor)"
+
+_UNMODELLED = {
+    "GPU memory": (
+        "memory_allocated max_memory_allocated memory_reserved max_memory_reserved memory_cached "
+        "max_memory_cached memory_stats memory_stats_as_nested_dict memory_summary memory_snapshot "
+        "mem_get_info get_memory_info memory_usage device_memory_used host_memory_stats "
+        "set_per_process_memory_fraction caching_allocator_alloc list_gpu_processes"
+    ),
+    "the hardware": (
+        "get_device_capability get_arch_list utilization temperature power_draw clock_rate cudart "
+        "current_blas_handle can_device_access_peer _sleep"
+    ),
+    "CUDA graphs": "graph_pool_handle make_graphed_callables",
+}
+_HARMLESS = (
+    "init empty_cache ipc_collect reset_peak_memory_stats reset_accumulated_memory_stats "
+    "reset_max_memory_allocated reset_max_memory_cached set_stream"
+)
+
+
+class Properties:
+    """What `get_device_properties` returns: a name, and no invented specifications."""
+
+    name = NAME
+
+    def __repr__(self) -> str:
+        return f"_CudaDeviceProperties(name={NAME!r})"
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        refuse(f"the hardware (`{name}`)")
+
+
+class Queue:
+    """The default stream, or an event on it. Work is always finished, since the CPU did it."""
+
+    device = GPU
+    device_index = 0
+
+    def __repr__(self) -> str:
+        return "<simulated CUDA stream or event>"
+
+    def synchronize(self) -> None:
+        _synchronize()
+
+    def query(self) -> bool:
+        return True
+
+    def is_capturing(self) -> bool:
+        return False
+
+    def record(self, stream: Any = None) -> None:
+        pass
+
+    wait = wait_event = wait_stream = record
+
+    def record_event(self, event: Any = None) -> Any:
+        return event or Queue()
+
+    def elapsed_time(self, end_event: Any) -> float:
+        refuse("time", "Any figure would be the CPU's. Time this on a real GPU.")
+
+
+_STREAM = Queue()
+
+
+def _select(device: Any = None) -> int:
+    """Check a device as `set_device` would. None and negative numbers select nothing."""
+    if device is not None and not (isinstance(device, int) and device < 0):
+        names_gpu(torch.cuda._utils._get_device_index(device, optional=True))
+    return 0
+
+
+def _set_device(device: Any) -> None:
+    _select(device)
+
+
+def _synchronize(device: Any = None) -> None:
+    _select(device)
+    log(Event("sync", "synchronize", waits=True))
+
+
+def _stream(device: Any = None) -> Queue:
+    _select(device)
+    return _STREAM
+
+
+def _properties(device: Any = None) -> Properties:
+    if torch.cuda._utils._get_device_index(device, optional=True) != 0:
+        raise AssertionError("Invalid device id")
+    return Properties()
+
+
+def _set_sync_debug_mode(debug_mode: int | str) -> None:
+    names = ["default", "warn", "error"]
+    if debug_mode not in (*names, 0, 1, 2):
+        raise RuntimeError(
+            "invalid value of debug_mode, expected one of `default`, `warn`, `error`"
+        )
+    card.sync_debug_mode = names.index(debug_mode) if isinstance(debug_mode, str) else debug_mode
+
+
+def _enter_autocast(original: Callable[..., Any], context: Any) -> Any:
+    if context.device == "cuda" and context._enabled:
+        refuse("mixed precision (`autocast`)", "Pass `enabled=False`, or use a real GPU.")
+    return original(context)
+
+
+def _constant(value: Any) -> Callable[..., Any]:
+    return lambda *args, **kwargs: value
+
+
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    **dict.fromkeys(_HARMLESS.split(), _constant(None)),
+    **{
+        name: refusing(f"{what} (`{name}`)")
+        for what, names in _UNMODELLED.items()
+        for name in names.split()
+    },
+    **generators.FUNCTIONS,
+    "is_available": _constant(True),
+    "is_bf16_supported": _constant(True),
+    "is_current_stream_capturing": _constant(False),
+    "device_count": _constant(1),
+    "current_accelerator": _constant(torch.device("cuda")),
+    "current_device": _constant(0),
+    "current_device_index": _constant(0),
+    "set_device": _set_device,
+    "set_device_index": _set_device,
+    "_exchange_device": _select,
+    "_maybe_exchange_device": _select,
+    "synchronize": _synchronize,
+    "current_stream": _stream,
+    "default_stream": _stream,
+    "get_device_properties": _properties,
+    "set_sync_debug_mode": _set_sync_debug_mode,
+    "get_sync_debug_mode": lambda: card.sync_debug_mode,
+    # Whatever slips past the simulator ends up here, on its way to the real driver.
+    "_lazy_init": refusing(
+        "this way of reaching CUDA",
+        "If this is a thread that was running before the simulation began, enter `simulate()` in "
+        "it too. Otherwise use a real GPU.",
+    ),
+}
+
+
+def install(patches: Patches) -> None:
+    cuda = torch.cuda
+    for module in (cuda, cuda.memory, cuda.random, torch.accelerator):
+        for name, stand_in in _FUNCTIONS.items():
+            patches.function(module, name, stand_in)
+    for name in ("_accelerator_exchangeDevice", "_accelerator_maybeExchangeDevice"):
+        patches.function(torch._C, name, _select)
+    for name in ("range_push", "range_pop", "mark"):
+        patches.function(cuda.nvtx, name, _constant(None))
+    patches.value(cuda, "_initialized", True)
+    patches.value(cuda, "default_generators", (generators.default,))
+    patches.value(torch, "Generator", generators.Generator)
+    patches.function(torch.backends.cudnn, "is_acceptable", _constant(False))
+    patches.function(cuda.Event, "__new__", lambda *args, **kwargs: Queue())
+    patches.function(cuda.Stream, "__new__", refusing("more than one stream"))
+    patches.function(cuda.CUDAGraph, "__new__", refusing("CUDA graphs"))
+    patches.function(torch.nn.DataParallel, "__init__", refusing("`DataParallel`"))
+    patches.function(torch, "compile", refusing("`torch.compile`"))
+    patches.around(torch.autocast, "__enter__", _enter_autocast)
+    patches.callback(setattr, card, "sync_debug_mode", 0)
+    generators.default.manual_seed(torch.initial_seed())

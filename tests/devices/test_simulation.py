@@ -1,0 +1,196 @@
+"""What only the simulator does: counting, refusing, saying what it is, and leaving no trace."""
+
+import io
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import torch
+from torch.overrides import TorchFunctionMode
+
+from tensortutor.devices import NotSimulated, simulate, simulate_if_needed, simulating
+
+
+def test_counts_and_causes(gpu):
+    x = torch.ones(10).cuda()
+    for value in x[:3]:
+        value.item()
+    (x * 2).cpu()
+    torch.cuda.synchronize()
+    assert (gpu.to_device, gpu.to_host, gpu.transfers, gpu.syncs) == (1, 4, 5, 6)
+    assert (gpu.bytes_to_device, gpu.bytes_to_host) == (40, 52)
+    assert gpu.causes("to_host") == "item × 3, cpu × 1"
+    gpu.reset()
+    assert gpu.events == []
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("torch.zeros(3, device='cuda').to('cuda').double() + torch.tensor(1)", (0, 0, 0)),
+        ("torch.tensor([1, 2], device='cuda')", (1, 0, 1)),
+        ("torch.ones(2).pin_memory().to('cuda', non_blocking=True)", (1, 0, 0)),
+        ("torch.ones(2).to('cuda', torch.float32, True)", (1, 0, 0)),
+        ("torch.nn.Linear(2, 2).cuda()", (2, 0, 2)),
+        ("x[[0, 1]]", (1, 0, 1)),
+        ("x[x > 0]", (0, 0, 1)),
+        ("x[0] = 5", (1, 0, 1)),
+        ("repr(x), f'{x}', x.tolist(), x.numpy(force=True)", (0, 4, 4)),
+        ("torch.tensor(list(x))", (0, 3, 3)),
+        ("torch.save(x, io.BytesIO())", (0, 1, 1)),
+        ("torch.ones(2, requires_grad=True).cuda().sum().backward()", (1, 1, 2)),
+        ("torch.ones(3).sum().item()", (0, 0, 0)),
+    ],
+)
+def test_what_counts(gpu, code, expected):
+    exec(code, {"torch": torch, "io": io, "x": torch.ones(3, device="cuda")})
+    assert (gpu.to_device, gpu.to_host, gpu.syncs) == expected
+
+
+def test_a_training_step_needs_no_transfer(gpu):
+    model = torch.nn.Sequential(torch.nn.Linear(2, 2), torch.nn.BatchNorm1d(2)).cuda()
+    optimizer = torch.optim.AdamW(model.parameters())
+    gpu.reset()
+    model(torch.randn(3, 2, device="cuda")).sum().backward()
+    torch.nn.utils.clip_grad_norm_(model.parameters(), 1)
+    optimizer.step()
+    assert [event.kind for event in gpu.events] == ["compute"]
+
+
+def test_nested_simulations_share_the_card_and_count_apart(gpu):
+    x = torch.ones(2).cuda()
+    with simulate() as inner:
+        y = x + torch.ones(2).cuda()
+    assert y.is_cuda and y.cpu().tolist() == [2, 2]
+    assert (inner.transfers, gpu.transfers) == (1, 3)
+
+
+def test_simulations_may_end_in_any_order():
+    one, two = simulate().start(), simulate().start()
+    one.stop()
+    assert torch.ones(1, device="cuda").is_cuda
+    two.stop()
+    two.stop()
+    assert not simulating()
+
+
+def test_the_timeline_shows_order_and_stays_short(gpu):
+    x = torch.ones(1000).cuda() * 2
+    for value in x[:100]:
+        value.item()
+    picture = gpu.timeline()
+    lines = picture.text.splitlines()
+    assert lines[0].startswith("Simulated GPU: 1 transfer to the device (4.0 kB), 100 to the host")
+    assert lines[2].split() == ["cuda:", "waits", "→", "4.0", "kB"]
+    assert lines[3].split() == ["1", "op"]
+    assert "89 more" in picture.text and len(lines) < 20
+    assert "not times" in picture.html and "<svg" not in picture.html
+
+
+def test_it_says_that_it_is_a_simulation(capsys):
+    with simulate(), simulate():
+        assert "Simulated" in torch.cuda.get_device_name()
+    assert capsys.readouterr().out.count("simulated") == 1
+    with simulate(announce=False):
+        simulate_if_needed()
+    assert capsys.readouterr().out.count("simulated") == 1 and not simulating()
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "torch.cuda.Event(enable_timing=True).elapsed_time(torch.cuda.Event())",
+        "torch.cuda.memory_allocated()",
+        "torch.cuda.get_device_properties(0).total_memory",
+        "torch.cuda.get_device_capability()",
+        "torch.cuda.Stream()",
+        "torch.cuda.CUDAGraph()",
+        "torch.compile(torch.sin)",
+        "torch.nn.DataParallel(torch.nn.ReLU())",
+        "torch.ones(1).cuda().__dlpack__()",
+        "torch.set_default_tensor_type(torch.cuda.FloatTensor)",
+        "with torch.autocast('cuda'): pass",
+    ],
+)
+def test_what_is_not_modelled_is_refused(gpu, code):
+    with pytest.raises(NotSimulated, match="The CUDA simulator does not model"):
+        exec(code)
+
+
+def everything():
+    """Every attribute of torch's modules and of the classes in them, and the modes in force."""
+    owners = [module for name, module in sys.modules.items() if name.split(".")[0] == "torch"]
+    owners += [torch.Tensor, torch.UntypedStorage, torch.autocast, torch.nn.DataParallel]
+    owners += [torch.cuda.Event, torch.cuda.Stream, torch.cuda.CUDAGraph, threading.Thread]
+    found = {(id(owner), key): id(value) for owner in owners for key, value in vars(owner).items()}
+    modes = torch._C._len_torch_function_stack(), torch._C._len_torch_dispatch_stack()
+    return found, modes, torch.get_default_device(), torch.cuda.is_available()
+
+
+def test_leaving_restores_torch_also_after_an_exception():
+    def visit():
+        with pytest.raises(KeyError), simulate():
+            torch.set_default_device("cuda")
+            assert torch.rand(2).is_cuda
+            raise KeyError
+
+    visit()  # whatever torch imports on first use is now there
+    before = everything()
+    visit()
+    assert everything() == before and before[1] == (0, 0)
+
+
+def test_names_taken_during_a_simulation_give_way_afterwards():
+    with simulate():
+        is_available, generator = torch.cuda.is_available, torch.Generator
+    assert is_available() == torch.cuda.is_available()
+    assert type(generator()) is torch.Generator
+
+
+def test_tensors_are_plain_outside_and_back_on_the_card_in_the_next_simulation():
+    with simulate():
+        x = torch.ones(2, device="cuda")
+    assert x.is_cpu and (x + torch.ones(2)).numpy().tolist() == [2, 2]
+    with simulate():
+        assert x.is_cuda
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without a card")
+def test_a_simulated_checkpoint_needs_map_location_afterwards():
+    file = io.BytesIO()
+    with simulate():
+        torch.save(torch.ones(2, device="cuda"), file)
+    with pytest.raises(RuntimeError, match="Attempting to deserialize object on a CUDA device"):
+        torch.load(io.BytesIO(file.getvalue()))
+    assert torch.load(io.BytesIO(file.getvalue()), map_location="cpu").tolist() == [1, 1]
+
+
+def test_other_modes_see_calls_as_written():
+    seen = []
+
+    class Recorder(TorchFunctionMode):
+        def __torch_function__(self, func, types, args=(), kwargs=None):
+            seen.append((func.__name__, dict(kwargs or {})))
+            return func(*args, **(kwargs or {}))
+
+    with Recorder(), simulate():
+        seen.clear()
+        torch.ones(2, device="cuda").cpu()
+    assert seen == [("ones", {"device": "cuda"}), ("cpu", {})]
+
+
+def test_a_pool_that_was_running_before_takes_part_and_then_leaves():
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(int).result()
+        with simulate():
+            assert pool.submit(torch.ones, 2, device="cuda").result().is_cuda
+        assert pool.submit(torch._C._len_torch_function_stack).result() == 0
+
+
+def test_it_works_as_a_decorator():
+    @simulate(announce=False)
+    def depth(n):
+        return torch.ones(1, device="cuda").is_cuda and (n == 0 or depth(n - 1))
+
+    assert depth(2) and not simulating()
