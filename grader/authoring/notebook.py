@@ -104,7 +104,8 @@ def _progress_call(chapter: Chapter) -> str:
     arguments = [f'"{exercise.name}"' for exercise in chapter.exercises]
     if following := neighbour(chapter, +1):
         arguments.append(f'then="{following}"')
-    return "progress(\n" + "".join(f"    {argument},\n" for argument in arguments) + ")"
+    lines = "".join(f"    {argument},\n" for argument in arguments)
+    return f"from tensortutor import progress\n\nprogress(\n{lines})"
 
 
 def _grading(grade_id: str, solution: bool = False, points: int | None = None) -> dict[str, Any]:

@@ -36,8 +36,8 @@ def validate(
     workers = min(jobs or core_count(), len(notebooks))
     root = os.path.commonpath([notebook.parent for notebook in notebooks])
     command = [sys.executable, "-m", "pytest", "-q", "-c", os.devnull, f"--rootdir={root}"]
-    command += ["--noconftest", "-p", "no:cacheprovider", "--nbval-current-env"]
-    command += ["-p", "nbval.plugin", "-p", "xdist.plugin", "-p", "grader.validation.plugin"]
+    command += ["--noconftest", "--assert=plain", "-p", "no:cacheprovider", "--nbval-current-env"]
+    command += ["-p", "grader.validation.plugin", "-p", "nbval.plugin", "-p", "xdist.plugin"]
     if workers > 1:
         command += [f"--numprocesses={workers}", "--dist=loadfile", "--no-loadscope-reorder"]
     if junit_xml:

@@ -34,7 +34,7 @@ def state_mismatch(mismatch: Mismatch, subject: str, prediction: bool) -> str:
             return f"{subject} should have dtype {expected.dtype}, but has {actual.dtype}."
         case "device":
             return f"{subject} should be on {expected.device}, but is on {actual.device}."
-    if isinstance(expected, torch.Tensor) and expected.dim():
+    if isinstance(expected, torch.Tensor) and expected.numel() > 1:
         count = max(int(wrong_elements(expected, actual).sum()), 1)
         return f"{subject} is wrong in {count} of its {expected.numel()} elements."
     if isinstance(expected, np.ndarray):

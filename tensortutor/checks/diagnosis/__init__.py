@@ -13,6 +13,7 @@ from tensortutor.checks.diagnosis.search import one_call_away
 # From the surest and most specific to the most general.
 _RULES: list[Callable[[Evidence], Diagnosis | None]] = [
     facts.wrong_kind,
+    facts.predicted_shape,
     facts.write_lost,
     facts.wrong_dtype_alone,
     patterns.size_one_dimensions,

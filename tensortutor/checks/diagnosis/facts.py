@@ -42,6 +42,22 @@ def wrong_kind(evidence: Evidence) -> Diagnosis | None:
     return None if mismatch.path else Diagnosis("wrong-type", "")
 
 
+def predicted_shape(evidence: Evidence) -> Diagnosis | None:
+    mismatch = evidence.mismatch
+    if not evidence.task.prediction or mismatch is None or mismatch.kind != "length":
+        return None
+    expected, actual = mismatch.expected, mismatch.actual
+    if not isinstance(expected, torch.Size) or compare(_not_one(expected), _not_one(actual)):
+        return None
+    if len(actual) < len(expected):
+        return Diagnosis("missing-dimension", "A dimension of size 1 is still a dimension.")
+    return Diagnosis("extra-dimension", "You kept a dimension that is removed.")
+
+
+def _not_one(shape: Any) -> list[Any]:
+    return [size for size in shape if size != 1]
+
+
 def write_lost(evidence: Evidence) -> Diagnosis | None:
     if evidence.task.in_place and evidence.always(lambda p: same_values(p.arguments[0], p.actual)):
         name = evidence.names[0]

@@ -46,16 +46,16 @@ class Repair:
 
 
 _REDUCTIONS = set(
-    ["sum", "mean", "prod", "std", "var", "amax", "amin", "max", "min", "argmax", "argmin", "any", "all", "logsumexp", "median"]
+    "sum mean prod std var amax amin max min argmax argmin any all logsumexp median".split()
 )
 # Where `dim` stands among the positional arguments.
 _DIM_POSITION = {
     **dict.fromkeys(_REDUCTIONS, 1),
-    **dict.fromkeys(["cat", "concat", "stack", "unbind", "squeeze", "unsqueeze", "unflatten", "flip"], 1),
-    **dict.fromkeys(["cumsum", "cumprod", "softmax", "log_softmax", "sort", "argsort", "size"], 1),
-    **dict.fromkeys(["gather", "scatter", "scatter_", "scatter_add", "scatter_add_", "index_add_"], 1),
-    **dict.fromkeys(["index_select", "select", "narrow", "unfold", "count_nonzero"], 1),
-    **dict.fromkeys(["split", "chunk", "tensor_split", "topk", "roll", "repeat_interleave", "norm"], 2),
+    **dict.fromkeys("cat concat stack unbind squeeze unsqueeze unflatten flip".split(), 1),
+    **dict.fromkeys("cumsum cumprod softmax log_softmax sort argsort size".split(), 1),
+    **dict.fromkeys("gather scatter scatter_ scatter_add scatter_add_ index_add_".split(), 1),
+    **dict.fromkeys("index_select select narrow unfold count_nonzero".split(), 1),
+    **dict.fromkeys("split chunk tensor_split topk roll repeat_interleave norm".split(), 2),
 }
 _PRODUCTS = {"matmul", "mm", "bmm", "mv"}
 _ELEMENTWISE = {"add", "sub", "mul", "div", "truediv", "eq", "ne", "lt", "le", "gt", "ge"}
@@ -131,6 +131,16 @@ def _dimension(call: Call) -> Iterator[Repair]:
             yield Repair(cause, text, _editing(key, partial(_constant, value)))
 
 
+def _index_dimension(call: Call) -> Iterator[Repair]:
+    if call.name in ("getitem", "setitem"):
+        text = "the index lands on the wrong dimension. Indices are matched from the left."
+        for skipped in (slice(None), ...):
+            yield Repair("wrong-dimension", text, _editing(1, partial(_behind, skipped)))
+        first = next(iter(_parts(call.args[1])), None)
+        if first is ... or (isinstance(first, slice) and first == slice(None)):
+            yield Repair("wrong-dimension", text, _editing(1, lambda index: _parts(index)[1:]))
+
+
 def _broadcast(call: Call) -> Iterator[Repair]:
     if call.name in _ELEMENTWISE and call.joins_two_tensors:
         left, right = (list(tensor.shape) for tensor in call.args)
@@ -184,8 +194,7 @@ def _masks(call: Call) -> Iterator[Repair]:
 
 def _counts(call: Call) -> Iterator[Repair]:
     if call.name in ("getitem", "setitem"):
-        index = call.args[1] if isinstance(call.args[1], tuple) else (call.args[1],)
-        for place, part in enumerate(index):
+        for place, part in enumerate(_parts(call.args[1])):
             fields = ("start", "stop") if isinstance(part, slice) else ("",) * (type(part) is int)
             text = (
                 "a slice starts or stops one position away. It includes its start, not its stop."
@@ -215,6 +224,7 @@ REPAIRS = [
     _gradients,
     _keepdim,
     _dimension,
+    _index_dimension,
     _broadcast,
     _operation,
     _order,
@@ -253,8 +263,16 @@ def _run_as(function: Callable[..., Any], call: Call) -> Any:
     return replace(call, function=function).run()
 
 
+def _parts(index: Any) -> tuple[Any, ...]:
+    return index if isinstance(index, tuple) else (index,)
+
+
+def _behind(skipped: Any, index: Any) -> tuple[Any, ...]:
+    return (skipped, *_parts(index))
+
+
 def _shift(place: int, field: str, step: int, index: Any) -> tuple[Any, ...]:
-    parts = list(index) if isinstance(index, tuple) else [index]
+    parts = list(_parts(index))
     part = parts[place]
     if field == "start":
         parts[place] = slice(_add(step, part.start), part.stop, part.step)
