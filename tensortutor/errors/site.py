@@ -7,6 +7,7 @@ from itertools import islice
 from types import TracebackType
 from typing import Any
 
+from tensortutor.errors.bytecode import statement_at
 from tensortutor.errors.values import UNKNOWN, Operand, Reader, is_array, is_tensor
 
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp)
@@ -33,7 +34,7 @@ class Site:
 
 def find_site(traceback: TracebackType) -> Site:
     frame = traceback.tb_frame
-    path = _path_in_source(traceback)
+    path = _path_in_source(traceback) or _path_in_bytecode(traceback)
     if not path:
         return Site()
     # From Python 3.12 a comprehension shares its function's frame, and its variables are gone
@@ -84,6 +85,18 @@ def _path_in_source(traceback: TracebackType) -> list[ast.AST]:
     while path and path[0] in parents:
         path.insert(0, parents[path[0]])
     return path
+
+
+def _path_in_bytecode(traceback: TracebackType) -> list[ast.AST]:
+    source = statement_at(traceback.tb_frame.f_code, traceback.tb_lasti)
+    match ast.parse(source).body[0] if source else None:
+        case ast.Expr(value=expression):
+            return [expression]
+        case ast.Assign(targets=[names]) as unpacking:
+            return [unpacking, names]
+        case ast.AugAssign() as update:
+            return [update]
+    return []
 
 
 def _read_operands(site: Site, parent: ast.AST | None) -> None:

@@ -63,7 +63,8 @@ def saved_tensor_modified(f: Failure, shape: str = "", maker: str = "") -> Advic
 
 rules.add(
     "integer-requires-grad",
-    r"[Oo]nly Tensors of floating point (?:and complex )?dtype can require gradients",
+    r"requires gradients must be floating point"
+    r"|[Oo]nly Tensors of floating point (?:and complex )?dtype can require gradients",
     "Gradients exist only for floats, and this tensor holds integers or bools. "
     "Numbers written without a decimal point make int64.",
     "Write `[1.0, 2.0]`, pass `dtype=torch.float32`, or convert first: "
@@ -202,4 +203,38 @@ rules.add(
     "that input.",
     "Check with float64 inputs, since float32 is too coarse. "
     "If it still fails, recheck the derivative and multiply it by the incoming gradient.",
+)
+
+
+rules.add(
+    "data-not-tensor",
+    r"Variable data has to be a tensor",
+    "`.data` can be replaced only by another tensor.",
+    "Set the values in place, with `{x}.fill_(value)` under `torch.no_grad()`.",
+)
+rules.add(
+    "flag-not-bool",
+    r"requires_grad must be a bool",
+    "`requires_grad` must be `True` or `False`.",
+    "Write `{x}.requires_grad_(True)`.",
+)
+rules.add(
+    "detaching-view-in-place",
+    r"Can't detach views in-place",
+    "A view cannot leave the graph in place, since it shares its base's history.",
+    "Use `{x}.detach()`, without the underscore, and keep the result.",
+)
+rules.add(
+    "function-gradient-type",
+    r"expected Variable or None \(got (\w+)\)",
+    "`backward` must return tensors, and it returned a value of type `{0}`.",
+    "Multiply the incoming gradient by the derivative, and return that tensor.",
+)
+rules.add(
+    "function-without-ctx",
+    r"TypeError: [\w.<>]+\(\) (?:takes|missing) \d+ ",
+    "A custom `Function`'s method was given other arguments than it declares.",
+    "Under `@staticmethod`, write `forward(ctx, *inputs)` and `backward(ctx, grad_output)`, "
+    "with `ctx` and no `self`.",
+    within="function",
 )

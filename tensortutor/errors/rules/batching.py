@@ -101,3 +101,28 @@ rules.add(
     "import a class defined in a notebook.",
     "Pass `num_workers=0`, which also shows any error directly.",
 )
+
+
+rules.add(
+    "dataset-keys",
+    r"^KeyError: \d+$",
+    "The `DataLoader` asks for samples by position, from 0, and this dataset is looked up by "
+    "other keys.",
+    "Pass a list of samples, or index by position in `__getitem__`.",
+    within="fetch",
+)
+rules.add(
+    "loader-settings-fixed",
+    r"(\w+) attribute should not be set after DataLoader is initialized",
+    "A `DataLoader`'s `{0}` is fixed once it is made.",
+    "Make a new `DataLoader`.",
+)
+rules.add(
+    "collate-arguments",
+    r"TypeError: \S+\(\) (?:missing \d+ required|takes \d+ positional)",
+    "The `DataLoader` calls `collate_fn` with one argument, the list of samples, and "
+    "`__getitem__` with one index.",
+    "Write `def collate(samples):`, and take it apart with `zip(*samples)`. "
+    "Bind other settings with `functools.partial`.",
+    within="fetch",
+)

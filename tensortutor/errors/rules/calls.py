@@ -58,7 +58,7 @@ def _example(name: str) -> str:
     return (
         f"A correct call is `{call}`."
         if call
-        else "Compare the call with the function's signature: press Shift+Tab inside its brackets, or use `help`."
+        else "Compare the call with the signature: press Shift+Tab inside its brackets."
     )
 
 
@@ -68,8 +68,10 @@ def _is_torch_call(f: Failure, name: str) -> bool:
     if owner:
         return "<locals>" not in owner and any(
             hasattr(sys.modules.get(module), owner)
-            for module in ("torch", "torch.nn", "torch.optim", "torch.utils.data")
+            for module in ("torch", "torch._C", "torch.nn", "torch.optim", "torch.utils.data")
         )
+    if "<" in name:
+        return False
     if f.site.callee is not UNKNOWN:
         return (
             str(getattr(f.site.callee, "__module__", "")).startswith("torch")
@@ -82,6 +84,7 @@ def _is_torch_call(f: Failure, name: str) -> bool:
 
 @rules.on(r"(\w+)\(\) received an invalid combination of arguments - got \((.*?)\), but expected")
 def invalid_arguments(f: Failure, name: str, given: str) -> Advice:
+    given = given.replace("!", "")
     accepted = f.message.partition("but expected")[2]
     accepted = re.sub(r"keywords were incorrect: [\w, ]+", "", accepted)
     for keyword in re.findall(r"(\w+)=", given):
@@ -95,9 +98,10 @@ def invalid_arguments(f: Failure, name: str, given: str) -> Advice:
             f"For several, use `{f.x}.a{name}(dim=(0, 1))`.",
         )
     if name in ("max", "min") and "float" in given:
+        bound = "min" if name == "max" else "max"
         return (
             f"`{name}` takes a dimension or another tensor, not a number to compare with.",
-            f"Use `{f.x}.clamp({'min' if name == 'max' else 'max'}=...)`.",
+            f"Use `{f.x}.clamp({bound}=...)`.",
         )
     if "keepdim" in given and not re.search(r"\bint|tuple|list", given):
         return "`keepdim` keeps the dimension being reduced, and none was named.", _example(name)
@@ -113,7 +117,7 @@ def invalid_arguments(f: Failure, name: str, given: str) -> Advice:
             f"{_example(name)} For a step size, use `torch.arange`.",
         )
     cause = f"No form of `{name}` takes the arguments ({given.rstrip(', ')})."
-    if "numpy.ndarray" in given or given.startswith("list"):
+    if "numpy.ndarray" in given or (given.startswith("list") and "split" not in name):
         return cause, "Convert lists and arrays with `torch.as_tensor(...)` first."
     if "builtin_function_or_method" in given:
         return (
@@ -148,6 +152,13 @@ def wrong_argument_type(f: Failure, name: str, argument: str, wanted: str, found
         f"The `{argument}` argument of `{name}` must be {article(wanted)}, and it was given a "
         f"value of type `{found}`."
     )
+    if name == "empty" and f.passed_through("__init__"):
+        return (
+            f"A layer's sizes must be integers, and one is of type `{found}`.",
+            "Pass numbers, such as `len(vocab)` or `x.shape[-1]`.",
+        )
+    if found == "tuple" and wanted == "tuple of ints":
+        return f"`{name}` takes one flat tuple of integers, not nested ones.", _example(name)
     if found == "builtin_function_or_method":
         return cause, "That is a method that was never called. Add its brackets, as in `x.size()`."
     if wanted == "Tensor":
@@ -156,6 +167,12 @@ def wrong_argument_type(f: Failure, name: str, argument: str, wanted: str, found
                 cause,
                 "Pass the tensor itself, or give the shape to "
                 f"`torch.{name.removesuffix('_like')}`.",
+            )
+        if name.endswith("_as"):
+            return (
+                cause,
+                "Pass the tensor whose shape you want, or give the shape to "
+                f"`{name.removesuffix('_as')}`.",
             )
         if found == "tuple" and f.layer is not None:
             return (

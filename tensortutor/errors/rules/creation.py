@@ -165,3 +165,25 @@ rules.add(
     "out.",
     "Call `.to_dense()` on it first.",
 )
+
+
+rules.add(
+    "legacy-constructor-dtype",
+    r"expected TensorOptions\(dtype=.*\(got TensorOptions",
+    "The typed constructors, such as `torch.LongTensor`, do not convert an existing tensor.",
+    "Use a method instead: `{x}.long()`, `{x}.float()` or `{x}.to(dtype)`.",
+    here="dtype",
+)
+rules.add(
+    "negative-spread",
+    r"normal expects (?:all elements of )?std >= 0",
+    "A standard deviation cannot be negative.",
+    "The order is `torch.normal(mean, std, size)`.",
+)
+rules.add(
+    "seed-not-integer",
+    r"invalid literal for int|int\(\) argument must be",
+    "A seed must be an integer.",
+    "Write `torch.manual_seed(0)`.",
+    within="manual_seed _manual_seed_impl",
+)

@@ -73,7 +73,8 @@ rules.add(
 )
 rules.add(
     "cuda-not-built",
-    r"Torch not compiled with CUDA enabled|with arguments from the 'CUDA' backend"
+    r"Torch not compiled with CUDA enabled|instantiate dummy base class (?:Event|Stream)"
+    r"|with arguments from the 'CUDA' backend"
     r"|Cannot initialize CUDA without ATen_cuda|not linked with support for cuda"
     r"|has no attribute '_cuda_\w+'",
     "This PyTorch is a CPU-only build, so it cannot use `cuda`.",
@@ -133,7 +134,8 @@ rules.add(
 )
 rules.add(
     "unknown-device",
-    r"device type at start of device string: (\S*)|Invalid device string: '(.*?)'",
+    r"device type at start of device string: (?!int|float|long|double|bool|half)(\S*)"
+    r"|Invalid device string: '(?!u?int|float|long|double|bool|half|torch)(.*?)'",
     "`{0}` is not the name of a device.",
     "Use `'cpu'`, `'cuda'`, `'cuda:0'` or `'mps'`, in lower case and without spaces.",
 )

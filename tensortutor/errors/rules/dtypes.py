@@ -38,6 +38,12 @@ def dtype_mismatch(f: Failure, first: str, second: str) -> Advice:
     if is_tensor(weight) and (wanted := dtype(str(weight.dtype))) in pair:
         given = pair[1 - pair.index(wanted)]
         source = " NumPy arrays are float64 by default." if given == "float64" else ""
+        if given == "int64" and f.passed_through("rnn"):
+            return (
+                f"The layer takes {wanted} features, and its input is int64.",
+                "Pass token ids through an `nn.Embedding` first. "
+                "Convert other numbers with `.float()`.",
+            )
         return (
             f"The layer's weights are {wanted} and its input is {given}. "
             f"Layers do not convert for you.{source}",
@@ -132,7 +138,10 @@ def needs_floats(f: Failure, found: str = "") -> Advice:
             "`loss_fn(scores, labels)`.",
         )
     what = f"`{f.op}`" if f.op and f.layer is None else "This operation"
-    return f"{what} needs floats, and the tensor {holds}.", f"Convert it first: `{f.x}.float()`."
+    name = next(
+        (t.text for t in f.tensors if "float" not in (t.dtype or "")), "x" if f.tensors else f.x
+    )
+    return f"{what} needs floats, and the tensor {holds}.", f"Convert it first: `{name}.float()`."
 
 
 @rules.on(r"\"\w+\" not implemented for '(\w+)'")

@@ -206,3 +206,26 @@ rules.add(
     "This library is registered already, and a loaded library cannot be replaced.",
     "Restart the kernel, or give the new version another name.",
 )
+
+
+rules.add(
+    "not-an-exported-program",
+    r"error when deserializing the saved file",
+    "`torch.export.load` could not read this file as an exported program.",
+    "Write it with `torch.export.save`. A file from `torch.save` is read with `torch.load`.",
+)
+rules.add(
+    "trace-without-example",
+    r"example_kwarg_inputs should be a dict",
+    "Tracing runs the model once, so it needs an example input.",
+    "Write `torch.jit.trace(model, (x,))`.",
+)
+rules.add(
+    "script-unsupported",
+    r"Expected a single top-level function|^UnsupportedNodeError|^NotSupportedError"
+    r"|Unknown builtin op|Python builtin .* is currently not supported",
+    "TorchScript compiles only a subset of Python, and this code is outside it.",
+    "Use a plain `def` with tensor operations, or `torch.export.export`, which replaces "
+    "TorchScript.",
+    within="jit",
+)

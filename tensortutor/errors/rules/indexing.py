@@ -51,6 +51,10 @@ def index_out_of_bounds(f: Failure, index: str, dim: str, size: str) -> Advice:
     # With index tensors, PyTorch counts only the dimensions that they index.
     shape = f.shape()
     trusted = shape is not None and shape[int(dim) : int(dim) + 1] == [int(size)]
+    if isinstance(f.site.node, ast.Subscript) and len(f.args) > 2:
+        trusted = trusted and all(
+            type(part.value) is int or isinstance(part.node, ast.Slice) for part in f.args[1:]
+        )
     where = f"Dimension {dim}" if trusted else "The indexed dimension"
     cause = (
         f"{where} has size {size}, so its positions run from 0 to {last}, and {index} is outside "
@@ -60,6 +64,12 @@ def index_out_of_bounds(f: Failure, index: str, dim: str, size: str) -> Advice:
         return (
             "An LSTM's state is a pair of tensors, and it was given a single one.",
             "Pass both: `lstm(x, (h, c))`.",
+        )
+    if f.op.startswith(("gather", "scatter", "index_")):
+        return (
+            cause,
+            f"Keep every index from 0 to {last}, and check `dim`. "
+            "Negative indices do not count from the end here.",
         )
     if index == size:
         return cause, f"Counting starts at 0: the last position is {last}, or -1."
@@ -90,7 +100,7 @@ def mask_shape_mismatch(f: Failure, mask: str, tensor: str, dim: str) -> Advice:
         f"{shape[int(dim)]}."
     )
     starts = [i for i in range(len(shape)) if shape[i : i + len(sizes)] == sizes]
-    if starts:
+    if starts and len(f.args) <= 2:
         index = ":, " * starts[0] + "mask"
         named = index.replace("mask", f.name(1, "mask")) if len(f.args) == 2 else index
         return cause, f"It fits dimension {starts[0]}, so apply it there: `{f.x}[{named}]`."
@@ -222,9 +232,12 @@ def assignment_dtype_mismatch(f: Failure, target: str, source: str) -> Advice:
 @rules.on(r"(list|tuple) indices must be integers or slices, not (tuple|list)", here="")
 def list_indexed_like_tensor(f: Failure, container: str, _: str) -> Advice:
     items = f.arg(0)
+    if type(items).__module__ == "torch.return_types" or (
+        container == "tuple" and f.args and f.args[0].maker in ("sort", "topk", "max", "min")
+    ):
+        return None
     holds_tensors = type(items) in (list, tuple) and bool(items) and is_tensor(items[0])
-    sliced = any(isinstance(part.node, ast.Slice) for part in f.args[1:]) and len(f.args) > 2
-    if not (holds_tensors or sliced or f.involves_torch):
+    if not (holds_tensors or f.involves_torch or (f.torch_in_scope and len(f.args) > 2)):
         return None
     return (
         f"This is a Python {container}, which takes one index at a time. "

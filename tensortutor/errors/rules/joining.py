@@ -4,6 +4,7 @@ from tensortutor.errors.failure import Failure
 from tensortutor.errors.rule import Advice, Rules
 from tensortutor.errors.values import (
     is_a,
+    is_tensor,
     shape_of,
 )
 from tensortutor.errors.words import (
@@ -31,6 +32,8 @@ def cat_size_mismatch(f: Failure, dim: str, wanted: str, found: str, position: s
         f"Joining along dimension {dim}, all the other sizes must agree. "
         f"The tensor at position {position} has size {found} where the first has {wanted}."
     )
+    if f.op in ("vstack", "hstack", "dstack", "column_stack"):
+        return cause, "Slice or pad the tensors until those sizes agree."
     differing = [i for i, sizes in enumerate(zip(*_pieces(f), strict=False)) if len(set(sizes)) > 1]
     if len(differing) == 1 and differing[0] != int(dim):
         return (
@@ -164,7 +167,9 @@ rules.add(
     here="",
 )
 def wrong_number_unpacked(f: Failure, names: str, found: str = "") -> Advice:
-    if not f.involves_torch or len(f.args) != 1 or f.passed_through("torch"):
+    if not f.involves_torch or len(f.args) > 1 or f.passed_through("torch"):
+        return None
+    if not f.args:
         return None
     source, left = f.args[0], f"There are {names} names on the left"
     if is_a(source.value, "torch", "Size"):
@@ -191,7 +196,7 @@ def wrong_number_unpacked(f: Failure, names: str, found: str = "") -> Advice:
             f"For its sizes, unpack `{f.x}.shape`. For its columns, unpack `{f.x}.unbind(1)`.",
         )
     return (
-        f"{left}, but the right side has {found or 'more'} parts.",
+        f"{left}, but the right side has {count(found, 'part') if found else 'more parts'}.",
         "Assign it to one name and print it to see what it holds. "
         "A tensor unpacks along dimension 0.",
     )
@@ -241,3 +246,39 @@ rules.add(
     "In `pad`, a negative amount cuts elements off.",
     "Check the subtraction that gives the amount; `max(0, amount)` keeps it from going negative.",
 )
+
+
+rules.add(
+    "pad-value-unused",
+    r"Padding mode \"(\w+)\" doesn't take in value",
+    "The {0} mode copies the tensor's own elements, so it takes no `value`.",
+    "Remove `value=`, or remove `mode=` to pad with a constant.",
+    here="",
+)
+
+
+@rules.on(
+    r"IndexError: (?:tuple|list) index out of range"
+    r"|'tuple' object does not support item assignment",
+    here="",
+)
+def pieces_misused(f: Failure) -> Advice:
+    pieces = f.arg(0)
+    known = type(pieces) is tuple and bool(pieces) and is_tensor(pieces[0])
+    made = (
+        f.involves_torch
+        and bool(f.args)
+        and f.args[0].maker in ("split", "chunk", "tensor_split", "unbind")
+    )
+    if not (known or made):
+        return None
+    if "assignment" in f.message:
+        return (
+            "The pieces are in a tuple, whose items cannot be replaced.",
+            "Write into a piece with `pieces[0][:] = value`, or make a list with `list(pieces)`.",
+        )
+    size = f"The tuple holds {count(len(pieces), 'tensor')}" if known else "There are fewer pieces"
+    return (
+        f"{size}, and the index is past the last.",
+        "Check `len(pieces)`: `split(n)` makes pieces of size n, and `chunk(n)` at most n pieces.",
+    )

@@ -1,6 +1,10 @@
 """nn.Module and the common layers."""
 
-from tensortutor.errors.rule import Rules
+import sys
+
+from tensortutor.errors.failure import Failure
+from tensortutor.errors.rule import Advice, Rules
+from tensortutor.errors.values import is_a
 
 rules = Rules()
 
@@ -180,3 +184,33 @@ rules.add(
     "Write 20% as `nn.Dropout(0.2)`.",
     here="",
 )
+
+
+rules.add(
+    "layer-position",
+    r"IndexError: index (-?\d+) is out of range",
+    "The container has no layer at position {0}.",
+    "Count from 0, and use -1 for the last. `print(model)` lists them.",
+    here="",
+    within="container",
+)
+rules.add(
+    "training-flag",
+    r"training mode is expected to be boolean",
+    "`train` only switches a module's mode. It takes no data and trains nothing.",
+    "Call `model.train()` or `model.eval()`, and write the training loop yourself.",
+    here="",
+)
+
+
+@rules.on(r"TypeError: '(\w+)' object (?:is not subscriptable|is not iterable)", here="")
+def module_used_as_container(f: Failure, name: str) -> Advice:
+    named = hasattr(sys.modules.get("torch.nn"), name) and f.involves_torch
+    if not (named or is_a(f.arg(0), "torch.nn", "Module")):
+        return None
+    return (
+        f"`{name}` is a module, which is called with round brackets and cannot be indexed or "
+        "looped over.",
+        "Use `layer(x)` to apply it, `layer.weight[i]` for a row of its weights, or "
+        "`model.parameters()` to loop.",
+    )

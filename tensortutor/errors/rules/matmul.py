@@ -45,6 +45,8 @@ def inner_sizes_differ(f: Failure, rows: str, inner: str, wanted: str, columns: 
             cause,
             f"`F.linear` transposes the weight itself, so give it shape [out_features, {inner}].",
         )
+    if f.op not in ("@", "matmul", "mm"):
+        left, right = "a", "b"
     if inner == columns:
         return (
             cause,
@@ -107,19 +109,21 @@ def batched_product_mismatch(
         "The left side's last size must equal the right side's second-to-last, and here they "
         f"are {inner} and {rows}."
     )
+    if f.op == "scaled_dot_product_attention":
+        return (
+            cause,
+            "Pass the keys untransposed, with the queries' last size and the values' length.",
+        )
     right = f.shape(1)
     if right and right[-1] != int(inner):
         return (
             cause,
             "Make the shapes `[batch, n, k] @ [batch, k, m]`; `permute` reorders dimensions.",
         )
-    lead = "Swap" if right else f"If the right side ends in {inner}, swap"
-    return (
-        cause,
-        f"{lead} its last two dimensions: `{f.name(0, 'a')} @ {f.name(1, 'b')}.transpose(-2, -1)`.".replace(
-            "Swap its", "Swap the right side's"
-        ),
-    )
+    swapped = f"`{f.name(0, 'a')} @ {f.name(1, 'b')}.transpose(-2, -1)`"
+    if right:
+        return cause, f"Swap the right side's last two dimensions: {swapped}."
+    return cause, f"If the right side ends in {inner}, swap its last two dimensions: {swapped}."
 
 
 rules.add(
@@ -222,4 +226,24 @@ rules.add(
     "In `A @ X = B`, each row is one equation, so `A` and `B` need the same number of rows.",
     "Pass `A` as `[equations, unknowns]` first, and `B` as `[equations]` or `[equations, k]` "
     "second.",
+)
+
+
+rules.add(
+    "contracted-sizes-differ",
+    r"contracted dimensions need to match|inner\(\) the last dimension must match",
+    "The dimensions that are multiplied and summed must have the same size, and these do not.",
+    "Transpose one side, or name the dimensions with `torch.einsum`.",
+)
+rules.add(
+    "cross-needs-three",
+    r"no dimension of size 3 in input|cross: inputs dimension -?\d+ must have length 3",
+    "The cross product is defined for vectors of length 3.",
+    "Pass `dim=` for a dimension of size 3. For every pair's product, use `torch.outer`.",
+)
+rules.add(
+    "matrix-norm-order",
+    r"matrix_norm: Order (\S+) not supported",
+    "A 2-D input gets a matrix norm, and there is none of order {0}.",
+    "For the norm of each row, use `torch.linalg.vector_norm({x}, ord={0}, dim=1)`.",
 )

@@ -154,7 +154,7 @@ def no_such_function(f: Failure, module: str, name: str) -> Advice:
     )
 
 
-@rules.on(r"AttributeError: '(\w+)' object has no attribute '(\w+)'")
+@rules.on(r"AttributeError: '([\w.]+)' object has no attribute '(\w+)'")
 def no_such_module_attribute(f: Failure, kind: str, name: str) -> Advice:
     owner = getattr(f.error, "obj", None)
     cause = f"`{kind}` has no `{name}`."
@@ -168,6 +168,17 @@ def no_such_module_attribute(f: Failure, kind: str, name: str) -> Advice:
         return (
             cause,
             "Take a batch from it first, with `for batch in loader:` or `next(iter(loader))`.",
+        )
+    if is_a(owner, "torch.utils.data", "Dataset") and hasattr(sys.modules["torch"].Tensor, name):
+        return (
+            cause,
+            "A dataset is a collection of samples: use `len(dataset)`, or `dataset[0]` for one.",
+        )
+    if is_a(owner, "torch", "device"):
+        return (
+            cause,
+            "A device has only `.type` and `.index`. To look for a GPU, use "
+            "`torch.cuda.is_available()`.",
         )
     if not f.passed_through("module") or not is_a(f.inner("self"), "torch.nn", "Module"):
         return None

@@ -76,7 +76,8 @@ rules.add(
 )
 rules.add(
     "gather-index-dimensions",
-    r"Index tensor must have the same number of dimensions as",
+    r"Index tensor must have the same number of dimensions as"
+    r"|input and indices should have the same number of dim",
     "`gather` and `scatter` need an index with as many dimensions as the tensors that it goes "
     "with.",
     "Add the missing one. For one position per row: `{x}.gather(1, index.unsqueeze(1))`, and "
@@ -150,4 +151,12 @@ rules.add(
     r"start \((\d+)\) \+ length \((\d+)\) exceeds dimension size \((\d+)\)",
     "A piece of length {1} that starts at {0} runs past the end of a dimension of size {2}.",
     "The last argument is a length, not an end: `narrow(dim, start, length)`.",
+)
+
+
+rules.add(
+    "too-few-source-values",
+    r"Number of elements of source < number of ones in mask",
+    "There are fewer values than True positions to put them in.",
+    "Give `mask.sum()` values, or use `masked_fill` for a single number.",
 )

@@ -141,7 +141,7 @@ def pair_used_as_tensor(f: Failure, maker: str = "") -> Advice:
     return None
 
 
-@rules.on(r"^(?:TypeError|AttributeError).*(?:builtin_function_or_method|'method')")
+@rules.on(r"^(?:TypeError|AttributeError).*(?:builtin_function_or_method|'method'|'function')")
 def method_not_called(f: Failure) -> Advice:
     for operand in [*f.args, *f.site.keywords.values()]:
         if not isinstance(operand.node, ast.Attribute):
@@ -270,6 +270,11 @@ def not_a_tensor(f: Failure, found: str, name: str) -> Advice:
     ):
         return None
     cause = f"`.{name}` belongs to tensors, and this is {article(f'`{found}`')}."
+    if f.passed_through("torch") and found != "tuple":
+        return (
+            f"PyTorch needs a tensor here, and was given a value of type `{found}`.",
+            "Use `torch.tensor(values)` for numbers, or `torch.stack(tensors)` for tensors.",
+        )
     if found in ("int", "float", "bool"):
         return (
             f"`.{name}` belongs to tensors, and this is a plain Python number, as `.item()` gives.",
@@ -294,7 +299,7 @@ def not_a_tensor(f: Failure, found: str, name: str) -> Advice:
             else "Apply it to each item"
         )
         return (
-            f"`.{name}` belongs to tensors, and this is a {found} of {len(value)} items.",
+            f"`.{name}` belongs to tensors, and this is a {found} of {count(len(value), 'item')}.",
             f"{pick}. To make one tensor of them, use `torch.stack` or `torch.cat`.",
         )
     if found == "str":

@@ -98,10 +98,18 @@ def number_from_many(f: Failure) -> Advice:
 
 @rules.on(r"only integer tensors of a single element can be converted to an index")
 def tensor_as_python_index(f: Failure) -> Advice:
+    if any(
+        isinstance(part.node, ast.Attribute) and part.node.attr == "saved_tensors"
+        for part in f.args
+    ):
+        return (
+            "`ctx.saved_tensors` is a tuple, even when it holds one tensor.",
+            "Unpack it first: `(x,) = ctx.saved_tensors`.",
+        )
     if f.op in ("*", "*="):
         return (
-            "A tensor was multiplied by a list, which Python reads as repeating the list.",
-            "Make the list a tensor first, with `torch.tensor(values)`.",
+            "A tensor was multiplied by a list or tuple, which Python reads as repeating it.",
+            "Make numbers a tensor with `torch.tensor(values)`. If it holds tensors, pick one.",
         )
     return (
         "Python needs one integer here, as a list index, slice bound or count. "

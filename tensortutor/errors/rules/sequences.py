@@ -130,3 +130,19 @@ rules.add(
     "Pass `padding_value=stoi['<pad>']`.",
     here="",
 )
+
+
+rules.add(
+    "recurrent-size-zero",
+    r"ValueError: (hidden_size|num_layers|input_size) must be greater than zero",
+    "`{0}` must be at least 1.",
+    "The order is `nn.GRU(input_size, hidden_size, num_layers)`.",
+    here="",
+)
+rules.add(
+    "padding-scalars",
+    r"ArrayRef: invalid slice|[Ee]xpected iterable for input sequences",
+    "`pad_sequence` takes a list of sequences, and these items are single numbers.",
+    "Pass one 1-D tensor per sentence, in a list: `pad_sequence([first, second])`.",
+    within="pad_sequence",
+)

@@ -55,7 +55,7 @@ rules.add(
     "token-is-not-text",
     r"^TypeError.*spacy\.tokens\.\w+\.(?:Token|Doc|Span)"
     r"|'spacy\.tokens\.\w+\.\w+' object has no attribute",
-    "spaCy gives `Doc` and `Token` objects, not strings.",
+    "This is a spaCy `Doc` or `Token`, not a string.",
     "Take the text of each token: `[token.text for token in doc]`.",
 )
 
@@ -127,4 +127,25 @@ rules.add(
     r"Missing \[UNK\] token from the vocabulary|Unk token `.+` not found in the vocabulary",
     "The tokenizer met something that it does not know, and its vocabulary has no unknown token.",
     "Pass `unk_token='<unk>'` to the model, and include `'<unk>'` in its vocabulary.",
+)
+
+
+@rules.on(r"IndexError: list index out of range")
+def id_not_in_vocabulary(f: Failure) -> Advice:
+    words = f.arg(0)
+    if type(words) is not list or not any(
+        type(word) is str and word == "<unk>" for word in words[:8]
+    ):
+        return None
+    return (
+        f"This vocabulary has ids 0 to {len(words) - 1}, and the id is outside them.",
+        "Check that the ids come from this same vocabulary, and not from the other language's.",
+    )
+
+
+rules.add(
+    "joining-ids",
+    r"sequence item \d+: expected str instance, Tensor found",
+    "`join` needs strings, and these are tensors.",
+    "Turn ids into words first: `' '.join(itos[i] for i in ids.tolist())`.",
 )

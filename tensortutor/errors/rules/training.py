@@ -15,7 +15,8 @@ _FLATTEN = "`loss_fn(scores.flatten(0, 1), labels.flatten())`"
 
 rules.add(
     "loss-batch-mismatch",
-    r"Expected input batch_size \((\d+)\) to match target batch_size \((\d+)\)|size mismatch "
+    r"1D target must have size (1), but got target size: (\d+)"
+    r"|Expected input batch_size \((\d+)\) to match target batch_size \((\d+)\)|size mismatch "
     r"\(got input: (\[.*?\]), target: (\[.*?\])\)",
     "The loss needs one label for each row of scores, and the sizes are {0} for the scores and "
     "{1} for the labels.",
@@ -51,7 +52,7 @@ rules.add(
     r"expected target dtype to be|expected scalar type Long but found",
     "Class labels must be int64, and these are not.",
     "Pass `labels.long()`.",
-    here="dtype",
+    here="",
     within="cross_entropy nll_loss",
 )
 rules.add(
@@ -130,10 +131,10 @@ rules.add(
 rules.add(
     "optimizer-given-model",
     r"object is not iterable|optimizer can only optimize Tensors",
-    "An optimizer takes the model's parameters, and was given something else.",
+    "This takes the model's parameters, and was given something else.",
     "Pass `model.parameters()`, with the brackets.",
     here="",
-    within="optimizer",
+    within="optimizer clip_grad",
 )
 rules.add(
     "optimizer-setting",

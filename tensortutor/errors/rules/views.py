@@ -165,7 +165,7 @@ rules.add(
 
 
 @rules.on(
-    r"expanded size of the tensor \((\d+)\) must match the existing size \((\d+)\).*Target "
+    r"expanded size of the tensor \((-?\d+)\) must match the existing size \((\d+)\).*Target "
     r"sizes: (\[.*?\]). Tensor sizes: (\[.*?\])",
     here="",
 )
@@ -285,8 +285,18 @@ rules.add(
 rules.add(
     "too-few-dimensions",
     r"(?:input tensor|tensor A|[Ii]nput) must (?:have at least 2 dimensions|be >= 2-d)"
-    r"|only supports at least 2D tensors|trace: expected a matrix|dimensions must larger than 1"
+    r"|only supports at least 2D tensors|to all be at least 2 dimensional"
+    r"|trace: expected a matrix|dimensions must larger than 1"
     r"|diag\(\): Supports 1D or 2D",
     "{op} works on matrices, and this tensor has the wrong number of dimensions.",
     "Reshape it: `unsqueeze(0)` makes a vector one row, and `unsqueeze(1)` one column.",
+)
+
+
+rules.add(
+    "dimension-lists-differ",
+    r"shifts and dimensions must align|should contain the same number of dims as destination"
+    r"|`shifts` required",
+    "{op} pairs its two lists item by item, and they differ in length.",
+    "Give one dimension for each shift or destination, as in `roll((1, 1), dims=(0, 1))`.",
 )
