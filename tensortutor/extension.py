@@ -1,6 +1,8 @@
 """`%load_ext tensortutor`: explanations under failing cells, and the `%%cpp` magic."""
 
 import inspect
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 from tensortutor.errors import diagnose
@@ -9,11 +11,10 @@ _EVENT = "post_run_cell"
 
 
 def load_ipython_extension(ipython: Any) -> None:
-    from tensortutor import cpp
-
     unload_ipython_extension(ipython)
     ipython.events.register(_EVENT, _explain_failure)
-    cpp.register(ipython)
+    if find_spec("tensortutor.cpp"):
+        import_module("tensortutor.cpp").register(ipython)
 
 
 def unload_ipython_extension(ipython: Any) -> None:

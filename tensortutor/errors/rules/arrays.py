@@ -125,3 +125,14 @@ def image_layout(f: Failure, shape: str) -> Advice:
         f"{numbers(shape)}.",
         "Pick one image from a batch, then move its channels last with `.permute(1, 2, 0)`.",
     )
+
+
+@rules.on(r"x and y must have same first dimension, but have shapes (.+?\)+) and (.+)")
+def plot_lengths_differ(f: Failure, first: str, second: str) -> Advice:
+    if not f.involves_torch:
+        return None
+    return (
+        f"A plot needs one y for each x, and the shapes are {numbers(first)} and "
+        f"{numbers(second)}.",
+        "Make dimension 0 equally long in both, or pass only the y values.",
+    )

@@ -238,3 +238,11 @@ rules.add(
     "with `ctx` and no `self`.",
     within="function",
 )
+
+
+rules.add(
+    "graph-node-used-as-tensor",
+    r"'\w+Backward\d' object has no attribute '(\w+)'",
+    "A `grad_fn` is a step in the graph, not a tensor, and has no `{0}`.",
+    "Use the tensor itself. The steps before this one are in `.next_functions`.",
+)

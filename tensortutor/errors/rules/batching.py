@@ -126,3 +126,13 @@ rules.add(
     "Bind other settings with `functools.partial`.",
     within="fetch",
 )
+
+
+rules.add(
+    "loader-exhausted",
+    r"^StopIteration",
+    "The `DataLoader` has no batch left to give.",
+    "Check `len(loader)`: `drop_last=True` drops a dataset smaller than one batch. "
+    "Call `iter(loader)` again to start over.",
+    within="dataloader",
+)

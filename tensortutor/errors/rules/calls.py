@@ -205,7 +205,7 @@ def wrong_argument_type(f: Failure, name: str, argument: str, wanted: str, found
             return cause, "Wrap it: `torch.tensor(value)`."
     if argument == "size" and found == "Tensor" and name in _SIZED:
         return cause, "Pass a shape, such as `x.shape`, not the tensor."
-    if argument == "keepdim":
+    if argument == "keepdim" and not {"keepdim", "keepdims"} & f.site.keywords.keys():
         return (
             cause,
             "To reduce several dimensions, put them in one tuple: `dim=(0, 1)`. "

@@ -187,3 +187,11 @@ rules.add(
     "Write `torch.manual_seed(0)`.",
     within="manual_seed _manual_seed_impl",
 )
+
+
+rules.add(
+    "buffer-size",
+    r"buffer length \((\d+) bytes\) after offset .* must be a multiple of element size \((\d+)\)",
+    "{0} bytes do not divide into elements of {1} bytes.",
+    "Pass the dtype that the bytes were written in.",
+)

@@ -141,11 +141,19 @@ def needs_floats(f: Failure, found: str = "") -> Advice:
     name = next(
         (t.text for t in f.tensors if "float" not in (t.dtype or "")), "x" if f.tensors else f.x
     )
-    return f"{what} needs floats, and the tensor {holds}.", f"Convert it first: `{name}.float()`."
+    return (
+        f"{what} needs floats, and the tensor {holds}.",
+        f"Convert it first: `{name}.float(){then}`.",
+    )
 
 
 @rules.on(r"\"\w+\" not implemented for '(\w+)'")
 def dtype_not_supported(f: Failure, found: str) -> Advice:
+    if dtype(found).startswith("complex"):
+        return (
+            "This operation is not defined for complex numbers.",
+            "Take `.abs()` or `.real` first.",
+        )
     if dtype(found) in ("float32", "float64"):
         return (
             f"This operation is not defined for {dtype(found)} values.",

@@ -236,6 +236,11 @@ def list_indexed_like_tensor(f: Failure, container: str, _: str) -> Advice:
         container == "tuple" and f.args and f.args[0].maker in ("sort", "topk", "max", "min")
     ):
         return None
+    if f.args and isinstance(f.args[0].node, ast.List) and f.torch_in_scope:
+        return (
+            "Two lists stand side by side, so Python reads the second as an index into the first.",
+            "Put a comma between the rows: `[[1, 2], [3, 4]]`.",
+        )
     holds_tensors = type(items) in (list, tuple) and bool(items) and is_tensor(items[0])
     if not (holds_tensors or f.involves_torch or (f.torch_in_scope and len(f.args) > 2)):
         return None

@@ -86,6 +86,12 @@ rules.add(
     here="",
 )
 def joining_without_list(f: Failure, name: str, found: str = "Tensor") -> Advice:
+    if found == "NoneType":
+        return (
+            f"`{name}` takes a list of tensors, and was given `None`.",
+            "`append` returns `None`, so write `pieces.append(x)` without assigning it. "
+            "Check too for a missing `return`.",
+        )
     if found not in ("Tensor", "Parameter"):
         return (
             f"`{name}` takes a list or tuple of tensors, and this is a `{found}`.",
@@ -178,6 +184,11 @@ def wrong_number_unpacked(f: Failure, names: str, found: str = "") -> Advice:
             f"{left}, but the shape {list(source.value)} has {count(dims, 'size')}.",
             f"Write {count(dims, 'name')}, or check whether a dimension such as the batch was "
             "lost or added.",
+        )
+    if source.maker in ("pack_padded_sequence", "pack_sequence"):
+        return (
+            f"{left}, but packing returns one packed sequence.",
+            "Assign it to one name. It is `pad_packed_sequence` that returns a pair.",
         )
     if source.maker == "size":
         return (

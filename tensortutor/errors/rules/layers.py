@@ -4,7 +4,7 @@ import sys
 
 from tensortutor.errors.failure import Failure
 from tensortutor.errors.rule import Advice, Rules
-from tensortutor.errors.values import is_a
+from tensortutor.errors.values import is_a, package_of
 
 rules = Rules()
 
@@ -213,4 +213,46 @@ def module_used_as_container(f: Failure, name: str) -> Advice:
         "looped over.",
         "Use `layer(x)` to apply it, `layer.weight[i]` for a row of its weights, or "
         "`model.parameters()` to loop.",
+    )
+
+
+rules.add(
+    "initialising-vector",
+    r"Fan in and fan out can not be computed",
+    "This initialiser needs a weight matrix, and was given a vector such as a bias.",
+    "Apply it only where `parameter.dim() > 1`.",
+)
+
+
+@rules.on(
+    r"descriptor '__init__' of 'super' object needs an argument"
+    r"|TypeError: \w+\.__init__\(\) (?:takes 1 positional|got an unexpected keyword)",
+    here="",
+)
+def module_constructor(f: Failure) -> Advice:
+    if "'super'" in f.message:
+        return (
+            ("`super` needs its own brackets.", "Write `super().__init__()`.")
+            if f.torch_in_scope
+            else None
+        )
+    if not (f.passed_through("module") and f.passed_through("__init__")):
+        return None
+    return (
+        "The arguments reached `nn.Module.__init__`, which takes none.",
+        "Spell your constructor `__init__`, with two underscores on each side, and call "
+        "`super().__init__()` without arguments.",
+    )
+
+
+@rules.on(
+    r"AttributeError: '(\w+)' object has no attribute '(parameters|state_dict|named_parameters)'",
+    here="",
+)
+def class_is_not_module(f: Failure, kind: str, name: str) -> Advice:
+    if not f.torch_in_scope or package_of(getattr(f.error, "obj", None)) != "__main__":
+        return None
+    return (
+        f"`{name}` comes from `nn.Module`, and `{kind}` does not inherit from it.",
+        f"Write `class {kind}(nn.Module):`.",
     )

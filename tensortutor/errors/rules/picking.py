@@ -120,7 +120,8 @@ rules.add(
 rules.add(
     "mask-not-bool",
     r"expected condition to be a boolean tensor|only supports boolean masks"
-    r"|expected BoolTensor for mask|[Ee]xpected (?:attn_)?mask dtype to be [Bb]ool",
+    r"|expected BoolTensor for mask|only bool and floating types of \w+_mask"
+    r"|[Ee]xpected (?:attn_)?mask dtype to be [Bb]ool",
     "The mask or condition must be a bool tensor, and this one holds numbers.",
     "Make it with a comparison, such as `mask == 0`, or convert it with `mask.bool()`.",
     here="dtype",

@@ -149,6 +149,11 @@ def method_not_called(f: Failure) -> Advice:
         owner, name = f.site.read(operand.node.value), operand.node.attr
         if not (from_torch(owner.value) or (owner.value is UNKNOWN and f.involves_torch)):
             continue
+        if name == "index" and owner.maker in _PAIRS:
+            return (
+                "The positions in this pair are called `indices`.",
+                "Write `.indices` in place of `.index`.",
+            )
         if name in ("values", "indices"):
             return (
                 f"This is a plain tensor, not a `(values, indices)` pair, so `.{name}` is only a "
@@ -230,6 +235,11 @@ def attribute_called(f: Failure, found: str) -> Advice:
             f"`.{f.op}` is an attribute, not a method.",
             f"Drop the brackets after `.{f.op}`.{setter}",
         )
+    if f.op == "step" and f.passed_through("optim"):
+        return (
+            "`step` takes no loss: it reads the gradients that `backward` left.",
+            "Call `loss.backward()`, then `optimizer.step()`.",
+        )
     if found in ("Tensor", "Parameter", "torch.device"):
         return (
             "Round brackets call a function, and this is a "
@@ -294,9 +304,9 @@ def not_a_tensor(f: Failure, found: str, name: str) -> Advice:
         )
     if holds_tensors:
         pick = (
-            "Unpack it, as in `output, hidden = ...`, or pick one with `[0]`"
+            "Unpack it, as in `first, second = ...`, or pick one with `[0]`"
             if found == "tuple"
-            else "Apply it to each item"
+            else "Pick one with `[0]`, or apply it to each in turn"
         )
         return (
             f"`.{name}` belongs to tensors, and this is a {found} of {count(len(value), 'item')}.",
@@ -349,6 +359,12 @@ def operand_is_not_tensor(f: Failure, _: str, left: str, right: str) -> Advice:
 @rules.on(r"IndexError: tuple index out of range")
 def shape_index_out_of_range(f: Failure) -> Advice:
     shape = f.arg(0)
+    if f.args and f.args[0].maker == "size" and f.involves_torch:
+        return (
+            "The index is past the end of the tensor's shape.",
+            "Dimensions count from 0, and `size(-1)` is the last. "
+            "Print the shape to see how many there are.",
+        )
     if not is_a(shape, "torch", "Size"):
         return None
     return (
@@ -399,3 +415,25 @@ rules.add(
     "A tensor's shape can be read but not assigned.",
     "Use `x = x.reshape(...)`. To edit the sizes, copy them with `list(x.shape)`.",
 )
+
+
+@rules.on(
+    r"'(?:int|float)' object is not (?:subscriptable|iterable)"
+    r"|object of type '(?:int|float)' has no len"
+)
+def number_used_as_sequence(f: Failure) -> Advice:
+    if f.passed_through("random_split"):
+        return (
+            "`random_split` takes a list, with one entry for each part.",
+            "Write `random_split(dataset, [0.8, 0.2])`.",
+        )
+    source = ast.unparse(f.args[0].node) if f.args else ""
+    if not (
+        f.involves_torch
+        and re.search(r"\.(?:ndim|(?:item|numel|dim)\(\)|size\(.+\)|shape\[[^:]+\])$", source)
+    ):
+        return None
+    return (
+        f"`{source}` is one Python number, not a sequence.",
+        "Use it as it is, or count up to it with `range(...)`. All the sizes are in `x.shape`.",
+    )

@@ -118,7 +118,7 @@ rules.add(
 )
 rules.add(
     "encode-needs-string",
-    r"TextInputSequence must be str|TextEncodeInput must be Union",
+    r"TextInputSequence must be str|failed to extract enum PyInput|TextEncodeInput must be Union",
     "`encode` takes one string.",
     "For a list of strings, use `encode_batch`, and leave out any `None`.",
 )
@@ -148,4 +148,19 @@ rules.add(
     r"sequence item \d+: expected str instance, Tensor found",
     "`join` needs strings, and these are tensors.",
     "Turn ids into words first: `' '.join(itos[i] for i in ids.tolist())`.",
+)
+
+
+rules.add(
+    "decode-needs-list",
+    r"'Tensor' object (?:is not an instance of|cannot be converted to) 'Sequence'",
+    "The tokenizer takes a plain list of ids, not a tensor.",
+    "Pass one sentence as `ids.tolist()`.",
+)
+rules.add(
+    "tokenizer-method-missing",
+    r"'tokenizers\.(\w*Tokenizer)' object has no attribute '(\w+)'",
+    "In this version of tokenizers, a `{0}` has no `{1}`. "
+    "Older versions and the transformers library have other methods.",
+    "List this version's with `dir(tokenizer)`.",
 )

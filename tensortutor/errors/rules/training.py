@@ -145,3 +145,13 @@ rules.add(
     here="",
     within="optim",
 )
+
+
+rules.add(
+    "optimizer-setting-type",
+    r"'<=?' not supported between instances of 'float' and '(\w+)'",
+    "An optimizer's settings are numbers, and one is of type `{0}`.",
+    "Write `lr=0.01`, without quotes.",
+    here="",
+    within="optim",
+)

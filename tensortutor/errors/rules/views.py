@@ -145,7 +145,8 @@ def permute_dimension_count(f: Failure, dims: str, given: str) -> Advice:
 
 rules.add(
     "repeated-dimension",
-    r"duplicate dims are not allowed|repeated dim in|appears multiple times in the list of dims",
+    r"duplicate dims are not allowed|diagonal dimensions cannot be identical|repeated dim in"
+    r"|appears multiple times in the list of dims",
     "The same dimension is listed twice. Remember that -1 is another name for the last one.",
     "List each dimension once, by its number and not its size.",
 )
@@ -299,4 +300,14 @@ rules.add(
     r"|`shifts` required",
     "{op} pairs its two lists item by item, and they differ in length.",
     "Give one dimension for each shift or destination, as in `roll((1, 1), dims=(0, 1))`.",
+)
+
+
+rules.add(
+    "resize-element-count",
+    r"requested resize to \S+ \((\d+) elements in total\), but the given tensor has a size of "
+    r"\S+ \((\d+) elements\)",
+    "The tensor has {1} elements, and the new shape holds {0}.",
+    "Use `reshape` with sizes that multiply to {1}. "
+    "To change the number of elements, slice or pad.",
 )
