@@ -40,6 +40,9 @@ class _Rewinder:
         if step.opname == "UNPACK_SEQUENCE":
             self._take()
             return f"{'_, ' * step.argval} = {self._expression()}"
+        if step.opname in ("GET_ITER", "BEFORE_WITH"):
+            self._take()
+            return f"for _ in {self._expression()}: pass"  # Either way, it has one operand.
         text = self._expression()
         in_place = step.opname == "BINARY_OP" and step.argrepr.endswith("=")
         return text[1:-1] if in_place else text

@@ -94,8 +94,8 @@ def _path_in_bytecode(traceback: TracebackType) -> list[ast.AST]:
             return [expression]
         case ast.Assign(targets=[names]) as unpacking:
             return [unpacking, names]
-        case ast.AugAssign() as update:
-            return [update]
+        case ast.AugAssign() | ast.For() as statement:
+            return [statement]
     return []
 
 

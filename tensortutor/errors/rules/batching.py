@@ -136,3 +136,11 @@ rules.add(
     "Call `iter(loader)` again to start over.",
     within="dataloader",
 )
+
+
+rules.add(
+    "negative-workers",
+    r"num_workers option should be non-negative",
+    "`num_workers` counts processes; -1 does not mean all of them.",
+    "Use 0 to load in this process, or a small positive number.",
+)

@@ -138,6 +138,8 @@ def needs_floats(f: Failure, found: str = "") -> Advice:
             "`loss_fn(scores, labels)`.",
         )
     what = f"`{f.op}`" if f.op and f.layer is None else "This operation"
+    as_method = f.op in ("mean", "std", "var", "norm", "softmax") and f.layer is None
+    then = f".{f.op}(...)" if as_method else ""
     name = next(
         (t.text for t in f.tensors if "float" not in (t.dtype or "")), "x" if f.tensors else f.x
     )
@@ -235,7 +237,7 @@ rules.add(
     here="",
 )
 rules.add(
-    "layer-dtype-mixed",
+    "dtypes-differ",
     r"mixed dtype \(CPU\)|Expected query, key, and value to have the same dtype"
     r"|[Ee]xpected .{0,60}to have the same (?:dtype|type)|expected dtype .+ but got dtype"
     r"|must have the same scalar type",

@@ -256,3 +256,12 @@ def class_is_not_module(f: Failure, kind: str, name: str) -> Advice:
         f"`{name}` comes from `nn.Module`, and `{kind}` does not inherit from it.",
         f"Write `class {kind}(nn.Module):`.",
     )
+
+
+rules.add(
+    "image-dimensions",
+    r"\dD or \dD \(batch mode\) tensor expected|Only 3D, 4D and 5D input Tensors supported",
+    "{op} works on batches of images, `[batch, channels, height, width]`, and this tensor has "
+    "the wrong number of dimensions.",
+    "For one plain image, add both leading dimensions: `{x}[None, None]`.",
+)

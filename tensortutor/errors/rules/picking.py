@@ -161,3 +161,11 @@ rules.add(
     "There are fewer values than True positions to put them in.",
     "Give `mask.sum()` values, or use `masked_fill` for a single number.",
 )
+
+
+rules.add(
+    "source-dimensions",
+    r"Source dimensionality \((\d+)\), destination dimensionality \((\d+)\)",
+    "The values are {0}-D, and the tensor that they go into is {1}-D.",
+    "Give the values the tensor's shape, except along `dim`, where they need one slice per index.",
+)

@@ -146,3 +146,11 @@ rules.add(
     "Pass one 1-D tensor per sentence, in a list: `pad_sequence([first, second])`.",
     within="pad_sequence",
 )
+
+
+rules.add(
+    "cell-batch-mismatch",
+    r"Input batch size (\d+) doesn't match hidden\d* batch size (\d+)",
+    "The input is a batch of {0}, and the hidden state is a batch of {1}.",
+    "Make the state `[{0}, hidden_size]`, or leave it out to start from zeros.",
+)

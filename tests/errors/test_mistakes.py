@@ -1,0 +1,40 @@
+"""Every mistake in mistakes/ is really made, and must be recognised as the kind above it.
+
+In those files "# kind" starts a group, each line is a cell, and "... " continues a cell.
+"""
+
+import re
+from pathlib import Path
+
+import pytest
+from errors_support import provoke
+
+from tensortutor.errors import diagnose, explain
+
+
+def read_mistakes():
+    for path in sorted((Path(__file__).parent / "mistakes").glob("*.txt")):
+        for entry in re.split(r"\n+(?!\.\.\. )", path.read_text(encoding="utf-8").strip()):
+            if entry.startswith("# "):
+                kind = entry[2:]
+            else:
+                yield kind, entry.replace("\n... ", "\n")
+
+
+MISTAKES = list(read_mistakes())
+
+
+@pytest.mark.parametrize(("kind", "code"), MISTAKES, ids=[kind for kind, _ in MISTAKES])
+def test_mistake_is_explained(kind, code):
+    error = provoke(code)
+    explanation = diagnose(error)
+    assert explanation is not None, repr(error)
+    assert explanation.kind == kind
+    text = explain(error)
+    assert re.fullmatch(r"Cause: .+\.\n(Here: .+\.\n)?Fix: .+[.?]", text)
+    assert text.count("`") % 2 == 0
+    assert not re.search(r"``|\{\d\}|0x[0-9a-f]{6}|shape None", text)
+
+
+def test_many_kinds_are_covered():
+    assert len({kind for kind, _ in MISTAKES}) >= 200
