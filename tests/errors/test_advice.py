@@ -54,8 +54,9 @@ def test_the_suggested_code_runs(code):
 
 @pytest.mark.parametrize(
     "code",
-    ["1 / 0", "[1][3]", "(1,)[3]", "{}['a']", "{'a': 1}['b']", "None + 1", "None.strip()", "'a' + 1",
-     "a, b = [1, 2, 3]", "[].push(1)", "[].split()", "len(3)", "(3)()", "[1][0.5:]", "[1][::0]",
+    ["1 / 0", "[1][3]", "(1,)[3]", "{}['a']", "{'a': 1}['b']", "None + 1", "None.strip()",
+     "'a' + 1",
+     "a, b = 1, 2, 3", "[].push(1)", "[].split()", "len(3)", "(3)()", "[1][0.5:]", "[1][::0]",
      "undefined", "import no_such_package", "arr + np.ones(4)", "arr.reshape(4)", "arr[5]",
      "open('no such file')", "int('a')", "len[0]", "raise RuntimeError('my own')", "assert False",
      "def f(a): pass\nf()", "def f(a): pass\nf(x, x)", "def f(a): pass\nf(x, axis=1)",
@@ -161,3 +162,22 @@ def test_errors_of_the_simulated_gpu(code, expected):
 
     with simulate():
         assert expected in explain(provoke(code))
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("tokenizer('a')", "`encode(text).ids`"),
+        ("tokenizer.encode(3)", "takes one string"),
+        ("tokenizer.encode('a').input_ids", "`encoding.ids`"),
+        ("torch.tensor(tokenizer.encode('a'))", "`torch.tensor(encoding.ids)`"),
+        ("tokenizer.decode(ids[None])", "`ids.tolist()`"),
+    ],
+)
+def test_slips_with_the_tokenizers_library(code, expected):
+    setup = (
+        "import tokenizers\n"
+        "tokenizer = tokenizers.Tokenizer(tokenizers.models.BPE())\n"
+        "tokenizer = tokenizer.compile() if hasattr(tokenizer, 'compile') else tokenizer\n"
+    )
+    assert expected in explain(provoke(setup + code))
