@@ -48,8 +48,8 @@ class Page(HTMLParser):
     def handle_data(self, data):
         if self.cell and self.open[-1] == "small":
             self.cell.tag += data
-        elif self.cell and self.open[-1] != "sup":
-            self.cell.text += data.replace("\N{NO-BREAK SPACE}", " ")
+        elif self.cell:
+            self.cell.text += data.replace("\N{NO-BREAK SPACE}", " ").removesuffix(" ✗")
 
 
 def texts(cells):

@@ -37,6 +37,9 @@ class Step:
         return self.tensor is None or self.tensor.requires_grad
 
 
+Saved = list[Step | torch.Tensor | str]
+
+
 class Graph:
     """Every step behind `output` and the named tensors, each after its inputs."""
 
@@ -95,9 +98,9 @@ class Graph:
             if step.tensor is not None and (source := _same_memory(step.tensor, tracked)):
                 step.cut.append(source)
 
-    def saved(self, step: Step) -> list[Step | torch.Tensor | str]:
+    def saved(self, step: Step) -> Saved:
         """What a step keeps for its backward pass, or a word on why that is gone."""
-        kept: list[Step | torch.Tensor | str] = []
+        kept: Saved = []
         for slot in (slot for slot in dir(step.node) if slot.startswith("_raw_saved_")):
             try:
                 # Unpacking through a hook would run the user's code, such as a checkpoint.

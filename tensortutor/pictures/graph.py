@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import torch
 
-from tensortutor.pictures.autograd import Graph, Step
+from tensortutor.pictures.autograd import Graph, Saved, Step
 from tensortutor.pictures.flowchart import Edge, Node, flowchart
 from tensortutor.pictures.numbers import written
 from tensortutor.pictures.picture import Picture, note, stacked
 from tensortutor.pictures.table import BLUE, GREEN, ORANGE
-from tensortutor.pictures.values import MOST_TRACED, as_tensor, read
+from tensortutor.pictures.values import MOST_TRACED, as_tensor, element, read
 from tensortutor.pictures.window import Index, window
 from tensortutor.pictures.words import counted, shortened
 
 MOST_STEPS = 30
-MOST_CHARACTERS = 32
+MOST_CHARACTERS = 110  # in a row
+ROOMY, TIGHT = 40, 18  # characters for one tensor's values
 
 
 def graph_picture(output: Any, named: Mapping[str, Any], backward: Any = None) -> Picture:
@@ -30,14 +31,9 @@ def graph_picture(output: Any, named: Mapping[str, Any], backward: Any = None) -
         step.cut += dict.fromkeys(s for s in kept if isinstance(s, Step) and not s.tracked)
     shown = _inputs_first(shown)
     arriving, told = _arriving(graph, output, backward)
-    columns = {
-        "grad_fn": [_made_by(step) for step in shown],
-        "shape": [str(step.shape) for step in shown],
-        "value": [_value_text(step) for step in shown],
-        "saved": [_saved_text(saved.get(step, [])) for step in shown],
-        "backward sends": [_inline(arriving[step]) if step in arriving else "" for step in shown],
-        ".grad": [_grad_text(step) for step in shown],
-    }
+    columns = _columns(shown, saved, arriving, ROOMY)
+    if sum(max(map(len, [name, *texts])) for name, texts in columns.items()) > MOST_CHARACTERS:
+        columns = _columns(shown, saved, arriving, TIGHT)
     rows = {step: row for row, step in enumerate(shown)}
     edges = [
         Edge(rows[source], rows[step], cut)
@@ -47,7 +43,7 @@ def graph_picture(output: Any, named: Mapping[str, Any], backward: Any = None) -
         if source is not None and source in rows
     ]
     nodes = [Node(shortened(step.name, 24), _colour(step, graph), step.reached) for step in shown]
-    chart = flowchart(nodes, edges, {name: texts for name, texts in columns.items() if any(texts)})
+    chart = flowchart(nodes, edges, columns)
     if not output.requires_grad:
         told.insert(0, f"`{graph.output.name}` does not require grad: there is no graph behind it.")
     else:
@@ -57,6 +53,20 @@ def graph_picture(output: Any, named: Mapping[str, Any], backward: Any = None) -
     if len(shown) < len(graph.steps):
         told.append(f"Left out: {counted(len(graph.steps) - len(shown), 'earlier tensor')}.")
     return stacked([chart, note(" ".join(told))])
+
+
+def _columns(
+    steps: list[Step], saved: Mapping[Step, Saved], arriving: Mapping[Step, torch.Tensor], room: int
+) -> dict[str, list[str]]:
+    columns = {
+        "grad_fn": [_made_by(step) for step in steps],
+        "shape": [str(step.shape) for step in steps],
+        "value": [_inline(s.saved_value if s.tensor is None else s.tensor, room) for s in steps],
+        "saved": [_saved_text(saved.get(step, [])) for step in steps],
+        "backward sends": [_inline(arriving.get(step), room) for step in steps],
+        ".grad": [_grad_text(step, room) for step in steps],
+    }
+    return {name: texts for name, texts in columns.items() if any(texts)}
 
 
 def _tensors(named: Mapping[str, Any]) -> dict[str, torch.Tensor]:
@@ -141,7 +151,7 @@ def _made_by(step: Step) -> str:
     return f"{type(step.node).__name__}({shortened(inputs, 40)})"
 
 
-def _saved_text(kept: Sequence[Step | torch.Tensor | str]) -> str:
+def _saved_text(kept: Saved) -> str:
     names = [
         item.name if isinstance(item, Step) else item if isinstance(item, str) else "const"
         for item in kept
@@ -149,41 +159,39 @@ def _saved_text(kept: Sequence[Step | torch.Tensor | str]) -> str:
     return shortened(", ".join(sorted(set(names))), 30)
 
 
-def _value_text(step: Step) -> str:
-    value = step.saved_value if step.tensor is None else step.tensor
-    return "" if value is None else _inline(value)
-
-
-def _grad_text(step: Step) -> str:
+def _grad_text(step: Step, room: int) -> str:
     x = step.tensor
     if x is None:
         return ""
     if not (x.is_leaf or x.retains_grad):
         return "not kept"
-    return "None" if x.grad is None else _inline(x.grad)
+    return "None" if x.grad is None else _inline(x.grad, room)
 
 
-def _inline(x: torch.Tensor) -> str:
-    """A tensor's values on one short line."""
+def _inline(x: torch.Tensor | None, room: int) -> str:
+    """A tensor's values on one line, or their range if they do not fit."""
+    if x is None:
+        return ""
     x = x.detach()
     view = window(x.shape)
     texts = written(read(x, view))
-    if not texts:
+    values = list(texts.values())
+    if not values:
         return "[]"
-    first = list(texts.values())
-    if len(first) > 2 and len(set(first)) == 1 and (view.whole or _uniform(x)):
-        return f"all {first[0]}"
 
     def nested(index: Index) -> str:
         if len(index) == x.dim():
             return texts[index]
         return f"[{', '.join(nested((*index, i)) for i in range(x.shape[len(index)]))}]"
 
-    if view.whole and (len(line := nested(())) <= MOST_CHARACTERS or len(first) <= 2):
+    if view.whole and len(values) > 2 and len(set(values)) == 1:
+        return f"all {values[0]}"
+    if view.whole and (len(line := nested(())) <= room or len(values) <= 2):
         return line
-    return f"{first[0]}, …, {first[-1]}"
-
-
-def _uniform(x: torch.Tensor) -> bool:
-    plain = x.layout == torch.strided and not x.is_meta and x.numel() <= MOST_TRACED
-    return plain and bool((x == x[(0,) * x.dim()]).all())
+    ordered = x.layout == torch.strided and not (x.is_meta or x.is_complex() or x.is_quantized)
+    if not ordered or x.numel() > MOST_TRACED:
+        return f"{values[0]}, …"
+    low, high = written({0: element(x.min(), ()), 1: element(x.max(), ())}).values()
+    if low == "nan":
+        return "has nan"
+    return f"all {low}" if low == high else f"{low} to {high}"

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import torch
@@ -144,15 +143,23 @@ def _bands(view: Window, most: int) -> list[list[Index | None]]:
     if len(view.shape) < 3:
         return [[()]]
     bands: list[list[Index | None]] = []
-    for outer in itertools.product(*map(view.with_gaps, range(len(view.shape) - 3))):
-        if None in outer:
+    for prefix in _prefixes(view, ()):
+        if prefix is None:
             if not bands or bands[-1] != [None]:
                 bands.append([None])
             continue
-        prefix = tuple(position for position in outer if position is not None)
         bands.append([])
         for position in view.with_gaps(-3):
             if position is not None and sum(block is not None for block in bands[-1]) >= most:
                 bands.append([])
             bands[-1].append(None if position is None else (*prefix, position))
     return bands
+
+
+def _prefixes(view: Window, start: Index) -> Iterator[Index | None]:
+    """The indices in view of all but the last three dimensions, with None for a gap."""
+    if len(start) == len(view.shape) - 3:
+        yield start
+        return
+    for position in view.with_gaps(len(start)):
+        yield from [None] if position is None else _prefixes(view, (*start, position))

@@ -86,7 +86,8 @@ def _top_html(label: Label, first: bool) -> str:
         return f'<td colspan="{label.span}" style="{style}">{text}</td>'
     if first:
         return f'<td style="padding:0 3px">{text}</td>'
-    return f'<td style="padding:0;text-align:center">{text}</td>' if text else "<td></td>"
+    padding = "0 4px" if len(text) > 3 else "0"
+    return f'<td style="padding:{padding};text-align:center">{text}</td>' if text else "<td></td>"
 
 
 def _side_html(label: Label) -> str:
@@ -101,7 +102,7 @@ def _cell_html(cell: Cell, *extra: str) -> str:
     styles = [f"background:{colour}5" if colour else "background:#8882"]
     if cell.look in (Look.PICKED, Look.WRONG):
         styles.append(f"box-shadow:inset 0 0 0 2px {colour or '#888'}")
-        text = f"<b>{text}</b>" + "<sup>✗</sup>" * (cell.look is Look.WRONG)
+        text = f"<b>{text}</b>" + "\N{NO-BREAK SPACE}✗" * (cell.look is Look.WRONG)
     elif cell.look is Look.GHOST:
         styles = [f"background:{colour}2"] if colour else []
         styles.append(f"border:1px dashed {colour or '#888'}")

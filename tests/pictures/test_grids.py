@@ -104,6 +104,10 @@ def test_numbers_are_brief_and_free_of_rounding_noise(notebook, values, expected
     assert texts(notebook(show, torch.tensor(values)).tables[0]) == expected
 
 
+def test_any_number_of_dimensions_is_elided(notebook):
+    assert 0 < len(notebook(show, torch.ones(1).expand([2] * 40)).tables[0]) <= 200
+
+
 def test_digits_reveal_a_small_difference():
     assert "1.000002" in tensor_picture(torch.tensor([1.000002]), "x", digits=6).text
 
