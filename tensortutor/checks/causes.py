@@ -27,6 +27,8 @@ CAUSES = {
     "wrong-sign": "Wrong sign",
     "wrong-scale": "Wrong by a factor",
     "not-finite": "NaN or infinity",
+    "integer-overflow": "An integer wrapped round",
+    "assumes-contiguous": "Only right for contiguous input",
     "ignored-argument": "An argument is ignored",
     "nothing-done": "The input came back as it was",
     "copy-for-view": "A copy where a view was asked",

@@ -6,23 +6,25 @@ A rule speaks only if it accounts for every case that was tried: silence beats a
 from collections.abc import Callable
 
 from tensortutor.checks.causes import Diagnosis
-from tensortutor.checks.diagnosis import facts, patterns, variations
+from tensortutor.checks.diagnosis import facts, patterns, reruns, variations
 from tensortutor.checks.diagnosis.evidence import Evidence
 from tensortutor.checks.diagnosis.search import one_call_away
 
 # From the surest and most specific to the most general.
 _RULES: list[Callable[[Evidence], Diagnosis | None]] = [
     facts.wrong_kind,
-    facts.predicted_shape,
+    facts.prediction,
     facts.write_lost,
     facts.wrong_dtype_alone,
-    patterns.size_one_dimensions,
     patterns.transposed,
     one_call_away,
+    patterns.size_one_dimensions,
     patterns.rearranged,
     facts.nothing_done,
     facts.wrong_dtype,
     facts.not_finite,
+    reruns.integer_overflow,
+    reruns.assumes_contiguous,
     variations.wrong_dimension,
     variations.swapped_arguments,
     variations.inverted_mask,
@@ -32,7 +34,7 @@ _RULES: list[Callable[[Evidence], Diagnosis | None]] = [
     patterns.negated,
     patterns.wrong_scale,
     patterns.wrong_order,
-    facts.ignored_argument,
+    variations.ignored_argument,
 ]
 
 

@@ -1,7 +1,5 @@
 """Mistakes that can be read straight off the result."""
 
-import dis
-from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -42,12 +40,16 @@ def wrong_kind(evidence: Evidence) -> Diagnosis | None:
     return None if mismatch.path else Diagnosis("wrong-type", "")
 
 
-def predicted_shape(evidence: Evidence) -> Diagnosis | None:
+def prediction(evidence: Evidence) -> Diagnosis | None:
     mismatch = evidence.mismatch
-    if not evidence.task.prediction or mismatch is None or mismatch.kind != "length":
+    if not evidence.task.prediction or mismatch is None:
         return None
     expected, actual = mismatch.expected, mismatch.actual
-    if not isinstance(expected, torch.Size) or compare(_not_one(expected), _not_one(actual)):
+    if isinstance(expected, torch.dtype) and mismatch.kind == "values":
+        return Diagnosis("wrong-dtype", "")
+    if not isinstance(expected, torch.Size) or mismatch.kind != "length":
+        return None
+    if compare(_not_one(expected), _not_one(actual)):
         return None
     if len(actual) < len(expected):
         return Diagnosis("missing-dimension", "A dimension of size 1 is still a dimension.")
@@ -110,27 +112,3 @@ def not_finite(evidence: Evidence) -> Diagnosis | None:
             "input that spreads.",
         )
     return None
-
-
-def ignored_argument(evidence: Evidence) -> Diagnosis | None:
-    task = evidence.task
-    if task.probe or task.oracle is None or evidence.mismatch is None:
-        return None
-    needed, used = _parameters_read(task.oracle), _parameters_read(task.answer)
-    for name, is_needed, is_used in zip(evidence.names, needed, used, strict=False):
-        if is_needed and not is_used:
-            return Diagnosis(
-                "ignored-argument", f"The result depends on `{name}`, which you never use."
-            )
-    return None
-
-
-def _parameters_read(function: Callable[..., Any]) -> list[bool]:
-    code = getattr(function, "__code__", None)
-    if code is None:
-        return []
-    read = set(code.co_cellvars)
-    for step in dis.get_instructions(code):
-        if "LOAD_FAST" in step.opname:
-            read.update(step.argval if isinstance(step.argval, tuple) else [step.argval])
-    return [name in read for name in code.co_varnames[: code.co_argcount]]

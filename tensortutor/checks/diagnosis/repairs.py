@@ -57,6 +57,7 @@ _DIM_POSITION = {
     **dict.fromkeys("index_select select narrow unfold count_nonzero".split(), 1),
     **dict.fromkeys("split chunk tensor_split topk roll repeat_interleave norm".split(), 2),
 }
+_COUNTING = set("arange linspace logspace randint eye tril triu narrow topk unfold".split())
 _PRODUCTS = {"matmul", "mm", "bmm", "mv"}
 _ELEMENTWISE = {"add", "sub", "mul", "div", "truediv", "eq", "ne", "lt", "le", "gt", "ge"}
 _NEIGHBOURS = [
@@ -156,6 +157,9 @@ def _broadcast(call: Call) -> Iterator[Repair]:
 
 
 def _operation(call: Call) -> Iterator[Repair]:
+    if call.args and hasattr(torch.Tensor, call.name + "_") and torch.is_tensor(call.args[0]):
+        text = f"`{call.name}` returns a new tensor, which is thrown away. `{call.name}_` writes."
+        yield Repair("write-lost", text, partial(_run_as, getattr(torch.Tensor, call.name + "_")))
     for first, second, difference in _NEIGHBOURS:
         if call.name in (first, second):
             other = getattr(torch, second if call.name == first else first)
@@ -206,7 +210,7 @@ def _counts(call: Call) -> Iterator[Repair]:
                     yield Repair(
                         "off-by-one", text, _editing(1, partial(_shift, place, field, step))
                     )
-    elif call.name in ("arange", "linspace", "randint", "tril", "triu", "narrow", "topk", "eye"):
+    elif call.name in _COUNTING:
         keys: list[int | str] = [*range(len(call.args)), *call.kwargs]
         if call.name in ("tril", "triu") and len(keys) == 1:
             keys = ["diagonal"]

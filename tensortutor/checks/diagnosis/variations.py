@@ -1,15 +1,18 @@
 """Mistakes found by asking the oracle: is this the right result for slightly different inputs?"""
 
+import dis
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from itertools import combinations
+from operator import add
 from typing import Any
 
 import torch
 
 from tensortutor.checks.cases import Arguments
 from tensortutor.checks.causes import Diagnosis
-from tensortutor.checks.compare import same_values
+from tensortutor.checks.compare import compare, same_values
 from tensortutor.checks.diagnosis.evidence import Evidence
 
 Variation = Callable[[Arguments], Arguments]
@@ -20,9 +23,8 @@ def wrong_dimension(evidence: Evidence) -> Diagnosis | None:
     rank = max((a.dim() for a in arguments if isinstance(a, torch.Tensor)), default=0)
     for dims in combinations(range(min(rank, 4)), 2):
         swap = partial(_swapped_dims, dims)
-        if _explains(evidence, swap) or _explains(
-            evidence, swap, lambda y, d=dims: y.transpose(*d)
-        ):  # type: ignore[misc]
+        swap_back = partial(torch.transpose, dim0=dims[0], dim1=dims[1])
+        if _explains(evidence, swap) or _explains(evidence, swap, swap_back):
             return Diagnosis(
                 "wrong-dimension",
                 f"Yours would be right if dimensions {dims[0]} and {dims[1]} of the input traded "
@@ -72,6 +74,20 @@ def off_by_one(evidence: Evidence) -> Diagnosis | None:
     return None
 
 
+def ignored_argument(evidence: Evidence) -> Diagnosis | None:
+    task, case = evidence.task, evidence.shown.case
+    if task.probe or task.oracle is None or evidence.mismatch is None:
+        return None
+    for place, is_read in enumerate(_parameters_read(task.answer)[: len(evidence.names)]):
+        for step in () if is_read else (1, -1):
+            with suppress(Exception):  # the oracle need not accept the changed input
+                varied = task.oracle(*_changed(place, partial(add, step), case.arguments()))
+                if compare(case.expected, varied):
+                    text = f"The result depends on `{evidence.names[place]}`, which you never use."
+                    return Diagnosis("ignored-argument", text)
+    return None
+
+
 def _explains(
     evidence: Evidence, vary: Variation, undo: Callable[[Any], Any] = lambda result: result
 ) -> bool:
@@ -117,3 +133,14 @@ def _without_last(dim: int, x: torch.Tensor) -> torch.Tensor:
 
 def _first_twice(dim: int, x: torch.Tensor) -> torch.Tensor:
     return torch.cat([x.narrow(dim, 0, 1), x], dim)
+
+
+def _parameters_read(function: Callable[..., Any]) -> list[bool]:
+    code = getattr(function, "__code__", None)
+    if code is None:
+        return []
+    read = set(code.co_cellvars)
+    for step in dis.get_instructions(code):
+        if "LOAD_FAST" in step.opname:
+            read.update(step.argval if isinstance(step.argval, tuple) else [step.argval])
+    return [name in read for name in code.co_varnames[: code.co_argcount]]

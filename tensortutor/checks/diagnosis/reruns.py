@@ -1,0 +1,59 @@
+"""Mistakes found by giving the answer the same values in another form."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import torch
+
+from tensortutor.checks.cases import Arguments, Case
+from tensortutor.checks.causes import Diagnosis
+from tensortutor.checks.compare import same_values
+from tensortutor.checks.diagnosis.evidence import Evidence
+from tensortutor.checks.task import Trial
+from tensortutor.checks.trial import run_trial
+
+Conversion = Callable[[torch.Tensor], torch.Tensor]
+_NARROW = (torch.uint8, torch.int8, torch.int16, torch.int32)
+
+
+def integer_overflow(evidence: Evidence) -> Diagnosis | None:
+    def is_right(trial: Trial) -> bool:
+        return same_values(evidence.part(trial.case.expected), evidence.part(trial.actual))
+
+    if evidence.mismatch is None or evidence.mismatch.kind != "values":
+        return None
+    if _cured_by(evidence, lambda x: x.long() if x.dtype in _NARROW else x, is_right):
+        return Diagnosis(
+            "integer-overflow",
+            "The same code is right on int64 inputs. A step on the way leaves the range of the "
+            "narrow dtype, and wraps round.",
+        )
+    return None
+
+
+def assumes_contiguous(evidence: Evidence) -> Diagnosis | None:
+    if evidence.shown.error is None and _cured_by(
+        evidence, torch.Tensor.contiguous, lambda trial: not trial.problem
+    ):
+        return Diagnosis(
+            "assumes-contiguous",
+            "The same code is right once the input is contiguous. A slice or a transpose has "
+            "other strides than its shape suggests.",
+        )
+    return None
+
+
+def _cured_by(evidence: Evidence, convert: Conversion, is_right: Callable[[Trial], bool]) -> bool:
+    arguments = evidence.shown.case.arguments()
+    if all(convert(x) is x for x in arguments if isinstance(x, torch.Tensor)):
+        return False
+    failed = [trial for trial in evidence.trials if trial.problem]
+    cases = [replace(t.case, arguments=partial(_converted, t.case, convert)) for t in failed]
+    return not any(trial.slow for trial in failed) and all(
+        is_right(run_trial(evidence.task, case)) for case in cases
+    )
+
+
+def _converted(case: Case, convert: Conversion) -> Arguments:
+    return tuple(convert(x) if isinstance(x, torch.Tensor) else x for x in case.arguments())
