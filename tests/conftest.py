@@ -1,0 +1,25 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+import grader  # noqa: F401  (first, because it spares jsonschema a slow import)
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from browser_support import chromium
+
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def page(browser):
+    context = browser.new_context(viewport={"width": 1280, "height": 1000})
+    context.set_default_timeout(120_000 if os.environ.get("CI") else 90_000)
+    yield context.new_page()
+    context.close()

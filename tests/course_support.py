@@ -1,0 +1,163 @@
+"""A tiny nbgrader assignment, and ways to run the class commands on it."""
+
+import csv
+import io
+import zipfile
+from pathlib import Path
+
+import nbformat
+from click.testing import CliRunner
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+from grader.cli import main
+from grader.course.folder import open_course
+from grader.grading.results import CellResult, NotebookResult, Result, State, Status, save_result
+
+QUIZ = "13_quiz"
+HIDDEN_TEST = "assert double(-21) == -42 and double(0) == 0, 'negative numbers'"
+ROSTER = """\
+id,first name,last name,email,lms_user_id
+007,Ada,Byron,ada@example.edu,501
+bo,Bo,Müller,bo@example.edu,502
+li.wei,伟,李,wei@example.edu,503
+omar,عمر,خالد,omar@example.edu,504
+"""
+RIGHT = {
+    "double": "def double(x):\n    return x + x",
+    "square": "def square(x):\n    return x**2",
+    "why": "Because it is even.",
+}
+
+
+def cell(name, source, *, points=None, solution=False, markdown=False):
+    about = {
+        "grade_id": name,
+        "grade": points is not None,
+        "solution": solution,
+        "locked": not solution,
+        "task": False,
+        "schema_version": 3,
+    }
+    if points is not None:
+        about["points"] = points
+    make = new_markdown_cell if markdown else new_code_cell
+    return make(source, id=name, metadata={"nbgrader": about})
+
+
+def function(name, body):
+    return f"def {name}(x):\n    ### BEGIN SOLUTION\n    {body}\n    ### END SOLUTION"
+
+
+def quiz():
+    """Worth 10 points: 4 and 4 for code, and 2 for a written answer."""
+    hidden = f"### BEGIN HIDDEN TESTS\n{HIDDEN_TEST}\n### END HIDDEN TESTS"
+    cells = [
+        new_markdown_cell("# A quiz on arithmetic", id="title"),
+        cell("setup", "import os"),
+        cell("double-answer", function("double", "return 2 * x"), solution=True),
+        cell("double-check", f"assert double(2) == 4\n{hidden}", points=4),
+        cell("square-given", "three = 3"),
+        cell("square-answer", function("square", "return x * x"), solution=True),
+        cell("square-check", "assert square(three) == 9", points=4),
+        cell(
+            "why-answer",
+            "Doubling gives a multiple of two.",
+            points=2,
+            solution=True,
+            markdown=True,
+        ),
+    ]
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    return new_notebook(cells=cells, metadata={"kernelspec": kernel})
+
+
+def read(path):
+    return nbformat.read(path, as_version=4)
+
+
+def answered(course, assignment=QUIZ, **answers):
+    """The released notebook with these answers in it, as bytes."""
+    notebook = read(Path(course, "release", assignment, f"{assignment}.ipynb"))
+    for found in notebook.cells:
+        name = found.metadata.get("nbgrader", {}).get("grade_id", "")
+        if name.endswith("-answer"):
+            found.source = answers.get(name.removesuffix("-answer"), found.source)
+    return nbformat.writes(notebook).encode()
+
+
+def attempt(course, label):
+    """A notebook that can be told from the others by `label`."""
+    return answered(course, why=label)
+
+
+def run(*arguments, fails=False):
+    """Run `tensortutor ...`, and return what it printed. A traceback fails the test."""
+    result = CliRunner().invoke(main, [str(part) for part in arguments], catch_exceptions=False)
+    assert bool(result.exit_code) == fails, result.output
+    return result.output
+
+
+def write(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def make_zip(path, files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return write(path, buffer.getvalue()) if path else buffer.getvalue()
+
+
+def submitted(course, assignment=QUIZ):
+    """What would be graded for each student."""
+    found = Path(course).glob(f"submitted/*/{assignment}/{assignment}.ipynb")
+    return {path.parts[-3]: path.read_bytes() for path in found}
+
+
+def rows(path):
+    return list(csv.DictReader(io.StringIO(Path(path).read_text(encoding="utf-8-sig"), newline="")))
+
+
+def exported(course, assignment=QUIZ):
+    out = Path(course).parent / "marks.csv"
+    run("course", "export", course, assignment, "--out", out)
+    return {row["student_id"]: row for row in rows(out)}
+
+
+def set_grade(course, student, name, assignment=QUIZ, comment=None, **values):
+    with open_course(course).gradebook() as gradebook:
+        where = (assignment, assignment, student)
+        for column, value in values.items():
+            setattr(gradebook.find_grade(name, *where), column, value)
+        if comment:
+            gradebook.find_comment(name, *where).manual_comment = comment
+        gradebook.db.commit()
+
+
+def record_grading(course, student, double=4, square=4, time=None, feedback="", cause=None):
+    """Store what grading would, without running a notebook."""
+    write(course / "submitted" / student / QUIZ / f"{QUIZ}.ipynb", answered(course, **RIGHT))
+    if time:
+        write(course / "submitted" / student / QUIZ / "timestamp.txt", time)
+    with open_course(course).gradebook() as gradebook:
+        gradebook.update_or_create_submission(QUIZ, student)
+    points = {"double": double, "square": square, "why": 0}
+    cells = []
+    for name, earned in points.items():
+        grade_id = "why-answer" if name == "why" else f"{name}-check"
+        set_grade(course, student, grade_id, auto_score=earned)
+        found = CellResult(grade_id, name, State.PASSED, earned, 4)
+        if name != "why" and not earned:
+            found.state, found.feedback, found.cause = State.FAILED, feedback, cause
+        cells.append(found)
+    result = Result(QUIZ, student, [NotebookResult(QUIZ, Status.GRADED, cells=cells)])
+    save_result(course, result)
+    return result
+
+
+def record_failure(course, student, cause="work.pdf is a PDF, not a notebook."):
+    write(course / "submitted" / student / QUIZ / "work.pdf", "%PDF")
+    save_result(course, Result(QUIZ, student, [NotebookResult(QUIZ, Status.UNGRADED, cause)]))
