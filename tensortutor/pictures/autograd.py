@@ -154,7 +154,7 @@ def _call(step: Step, given: Mapping[int, torch.Tensor]) -> Iterable[tuple[Step,
         # A custom backward answers for every argument, tensor or not, and may work in place.
         answers = node.apply(*(gradient.clone() for gradient in gradients))
         answers = answers if isinstance(answers, tuple) else (answers,)
-        needed = itertools.compress(answers, node.needs_input_grad)  # type: ignore[attr-defined]
+        needed = itertools.compress(answers, node.needs_input_grad)
         return zip(filter(None, step.inputs), needed, strict=False)
     answers = node(*gradients)
     answers = answers if isinstance(answers, tuple) else (answers,)

@@ -118,7 +118,7 @@ def _cell_html(cell: Cell, *extra: str) -> str:
     return f'<td style="{";".join(filter(None, [*styles, *extra]))}">{text}</td>'
 
 
-_BRACKETS = {Look.PICKED: "[]", Look.WRONG: "**", Look.GHOST: "()"}
+_BRACKETS = {Look.PICKED: ("[", "]"), Look.WRONG: ("*", "*"), Look.GHOST: ("(", ")")}
 
 
 def _text(rows: Sequence[Row]) -> str:
