@@ -48,6 +48,11 @@ class Course:
         """The value for TENSORTUTOR_HIDDEN_SEED, or None if the course has no seed."""
         return read_seed(self.root)
 
+    @property
+    def timezone(self) -> str | None:
+        """The zone in which dates are typed and shown."""
+        return self.config.Tensortutor.get("timezone")
+
     def source(self, assignment: str) -> Path:
         return self._path(self.directory.source_directory, ".", assignment)
 

@@ -1,0 +1,58 @@
+from pathlib import Path
+
+import click
+
+from grader.course.console import OUTPUT_FILE, count, course_argument, echo_list, refuse_other_file
+from grader.errors import UserError
+
+
+@click.command("feedback")
+@course_argument
+@click.argument("assignment", required=False)
+@click.option("--release", is_flag=True, help="Return the pages through the exchange.")
+@click.option("--out", type=OUTPUT_FILE, help="Pack the pages in a zip for Canvas, Moodle or mail.")
+def command(course: Path, assignment: str | None, release: bool, out: Path | None) -> None:
+    """Write a feedback page for each student, and a class report.
+
+    Pages go in feedback/STUDENT/ASSIGNMENT/ and reports in reports/. Without ASSIGNMENT, every
+    graded one is done. Students see nothing until you use --release or upload the zip.
+    """
+    from grader.course.exchange import require_exchange
+    from grader.course.feedback import files_to_upload, release_feedback, write_feedback
+    from grader.course.folder import open_course
+    from grader.course.marks import Standing
+    from grader.course.trees import write_zip
+
+    opened = open_course(course)
+    if release:
+        require_exchange(opened, "Write a zip with --out")
+    if out is not None:
+        refuse_other_file(out, ".zip")
+    names = [opened.assignment(assignment)] if assignment else opened.assignments()
+    written = [write_feedback(opened, name) for name in names if opened.submitters(name)]
+    written = [feedback for feedback in written if feedback.pages]
+    if not written:
+        raise UserError(f"Nothing is graded yet. Run `tensortutor course grade {course}` first.")
+
+    files = {}
+    for feedback in written:
+        marks = feedback.marks
+        click.echo(
+            f"{marks.assignment}: feedback for {count(len(feedback.pages), 'student')} is in "
+            f"{opened.root / opened.directory.feedback_directory}\nClass report: {feedback.report}"
+        )
+        echo_list("Not graded yet", (str(m.student) for m in marks.having(Standing.NOT_GRADED_YET)))
+        echo_list(
+            "With answers still to mark in Formgrader",
+            (str(mark.student) for mark in marks.having(Standing.GRADED) if mark.awaited),
+        )
+        if release:
+            elsewhere = release_feedback(opened, feedback)
+            click.echo(f"\nReleased to {count(len(feedback.pages) - len(elsewhere), 'student')}.")
+            echo_list("Did not submit through the exchange, so need the zip from --out", elsewhere)
+        if out is not None:
+            folder = f"{marks.assignment}/" if len(written) > 1 else ""
+            files |= {folder + n: page for n, page in files_to_upload(opened, feedback).items()}
+    if out is not None:
+        write_zip(out, files)
+        click.echo(f"\nWrote {out}, with {count(len(files), 'page')}.")

@@ -1,0 +1,46 @@
+from pathlib import Path
+
+import click
+
+from grader.course.console import OUTPUT_FILE, count, course_argument, refuse_other_file, words
+
+
+@click.command("handout")
+@course_argument
+@click.option("--out", type=OUTPUT_FILE, help="The zip to write. Optional with an exchange.")
+@click.option(
+    "--chapters",
+    multiple=True,
+    callback=words,
+    metavar="LIST",
+    help="Hand out only these, such as 1-4,7. Default: all of the course's.",
+)
+def command(course: Path, out: Path | None, chapters: list[str]) -> None:
+    """Write the answer-free edition for a class.
+
+    A student unpacks the zip and runs `python3 start.py`. If the course has an exchange, the
+    chapters are released there too. Nothing is handed out if the scan finds an answer, a hidden
+    test, a sample wrong answer or the private seed.
+    """
+    from grader.course import exchange
+    from grader.course.chapters import select
+    from grader.course.folder import open_course
+    from grader.course.handout import handout_files
+    from grader.course.trees import write_zip
+
+    opened = open_course(course)
+    shared = exchange.course_exchange(opened.config)
+    if out is None:
+        exchange.require_exchange(opened, "Name a zip with --out")
+    else:
+        refuse_other_file(out, ".zip")
+    assignments = select(chapters or ["all"], opened.assignments(), "The course")
+    files = handout_files(opened, assignments)
+    click.echo(f"Scanned {count(len(assignments), 'chapter')}: no answer or hidden test was found.")
+    if out is not None:
+        write_zip(out, files)
+        click.echo(f"Wrote {out}. Students unpack it and run `python3 start.py`.")
+    if shared is not None:
+        for assignment in assignments:
+            exchange.release(opened, assignment)
+        click.echo(f"Released to the exchange at {shared}.")

@@ -1,0 +1,45 @@
+"""What the class commands share: their arguments, and how they print lists."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import click
+
+from grader.errors import UserError
+
+course_argument = click.argument("course", type=click.Path(file_okay=False, path_type=Path))
+INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+def pairs(
+    _context: click.Context, option: click.Parameter, values: tuple[str, ...]
+) -> dict[str, str]:
+    """Read a repeated `KEY=VALUE` option."""
+    split = [value.rpartition("=") for value in values]
+    for value, (key, _, rest) in zip(values, split, strict=True):
+        if not key.strip() or not rest.strip():
+            raise click.BadParameter(f"write {option.metavar}, not {value!r}.")
+    return {key.strip(): rest.strip() for key, _, rest in split}
+
+
+def words(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> list[str]:
+    """Read an option that may be repeated, or hold a list with commas."""
+    return " ".join(values).replace(",", " ").split()
+
+
+def refuse_other_file(out: Path, *suffixes: str) -> None:
+    """A slip of the keyboard must not replace the gradebook or a notebook."""
+    if out.exists() and out.suffix.lower() not in suffixes:
+        raise UserError(f"{out} exists, and is not a {suffixes[0]} file. Choose another --out.")
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def echo_list(title: str, lines: Iterable[str]) -> None:
+    """Print the lines under a title, if there are any. File names cannot steer the terminal."""
+    shown = ["".join(c if c.isprintable() else " " for c in line) for line in lines]
+    if shown:
+        click.echo("\n  ".join([f"\n{title}:", *shown]))

@@ -1,0 +1,195 @@
+"""Reading CSV files as spreadsheets really save them, and writing ones that are safe to open."""
+
+import codecs
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import charset_normalizer
+import click
+
+from grader.errors import UserError
+from grader.files import write_atomically
+
+MAX_BYTES = 20 * 2**20
+DELIMITERS = ",;\t|"
+# What Excel saves as "CSV" or "Unicode text" round the world. Left to choose among every codec,
+# the detector reads a few accented names as some other alphabet.
+ENCODINGS = ["cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"]
+ENCODINGS += ["cp932", "gb18030", "cp949", "cp950", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+PUNCTUATION = "\xa0\u3000’‘“”–—…·・°€"
+NUMBER = re.compile(r"-?\d+([.,]\d+)?")
+
+
+@dataclass
+class Row:
+    line: int
+    cells: list[str]
+
+    def get(self, column: int | None) -> str:
+        """A cell's text without padding, or the marks that keep it from becoming a number."""
+        if column is None:
+            return ""
+        text = tidy(self.cells[column])
+        kept_as_text = re.fullmatch(r"=\"(.*)\"|'([-=+@\d].*)", text)
+        return text if kept_as_text is None else kept_as_text[1] or kept_as_text[2] or ""
+
+
+@dataclass
+class Table:
+    path: Path
+    header: list[str]
+    rows: list[Row]
+
+    def column(self, *names: str) -> int | None:
+        """The column with the first of these headings that the table has."""
+        headings = [heading(cell) for cell in self.header]
+        return next((headings.index(n) for n in map(heading, names) if n in headings), None)
+
+    def error(self, row: Row, problem: str) -> UserError:
+        return UserError(f"{self.path}, line {row.line}: {problem}")
+
+
+def tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", re.sub("[\ufeff\u200b]", "", text)).split())
+
+
+def heading(text: str) -> str:
+    """A heading without its case, spacing and punctuation."""
+    return re.sub(r"[\W_]", "", tidy(text).casefold())
+
+
+def read_table(path: Path, is_header: Callable[[set[str]], bool], expected: str) -> Table:
+    """Read the rows under the header, which `is_header` knows by its set of `heading`s."""
+    text = re.sub("[\0\x1a]", "", _read_text(path))
+    tables = [_parse(path, text, delimiter, is_header) for delimiter in DELIMITERS]
+    table = max(filter(None, tables), key=lambda t: sum(map(bool, t.header)), default=None)
+    if table is None:
+        raise UserError(f"{path} has no header row that I know. {expected}")
+    width = len(table.header)
+    for row in table.rows:
+        if any(cell.strip() for cell in row.cells[width:]):
+            raise table.error(
+                row,
+                f"the row has {len(row.cells)} cells and the header {width}. "
+                "Put quotes round any cell that holds the separator.",
+            )
+        row.cells = [*row.cells, *[""] * width][:width]
+    return table
+
+
+def _read_text(path: Path) -> str:
+    if path.stat().st_size > MAX_BYTES:
+        raise UserError(f"{path} is over {MAX_BYTES // 2**20} MB, too large for a class list.")
+    data = path.read_bytes()
+    if data.startswith(WORKBOOK_SIGNATURES):
+        raise UserError(f"{path} is a workbook or an archive. Save the sheet as CSV UTF-8.")
+    try:
+        # UTF-16 without its mark passes for UTF-8, but is full of zeros.
+        if data.count(0) <= len(data) // 10:
+            return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        if data.startswith(codecs.BOM_UTF8):
+            raise UserError(f"{path} mixes text encodings. Save it again as CSV UTF-8.") from None
+    readings = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=0.5)
+    reading = min(readings, key=_strangeness, default=None)
+    if reading is None:
+        raise UserError(f"{path} is not text. Save the sheet as CSV UTF-8.")
+    text = str(reading)
+    sample = re.search(r"\w*[^\x00-\x7f]\w*", text)
+    if sample and not reading.encoding.startswith("utf"):
+        click.echo(
+            f"{path} is not Unicode, so I read it as {reading.encoding}, which gives {sample[0]!r}. "
+            "If that is misspelt, save the sheet as CSV UTF-8 and run this again.",
+            err=True,
+        )
+    return text
+
+
+def _strangeness(reading: charset_normalizer.CharsetMatch) -> tuple[int, bool]:
+    """Names are too short for the detector alone. They hold no symbols, and most are Western."""
+    text = str(reading)
+    symbols = sum(not (c.isascii() or c.isalpha() or c in PUNCTUATION) for c in text)
+    is_western = "cp1252" in reading.could_be_from_charset
+    return symbols, not is_western or re.search(r"[^\x00-\x7f]{3}", text) is not None
+
+
+def _parse(
+    path: Path, text: str, delimiter: str, is_header: Callable[[set[str]], bool]
+) -> Table | None:
+    lines = io.StringIO(text, newline="")
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    table, line = None, 1
+    try:
+        for cells in reader:
+            if table is None:
+                if is_header({heading(cell) for cell in cells}):
+                    table = Table(path, [tidy(cell) for cell in cells], [])
+            elif any(map(tidy, cells)) and list(map(tidy, cells)) != table.header:
+                table.rows.append(Row(line, cells))
+                # Only a quote left open takes in the line end that closes the file.
+                if (
+                    reader.line_num > line
+                    and lines.tell() == len(text)
+                    and cells[-1].endswith(text[-2:])
+                ):
+                    raise csv.Error("a quote opens and is never closed")
+            line = reader.line_num + 1
+    except csv.Error as error:
+        if table is not None:
+            raise UserError(f"{path}, line {line}: {error}. Correct that line.") from error
+    if table is not None:
+        _drop_empty_margins(table)
+    return table
+
+
+def _drop_empty_margins(table: Table) -> None:
+    def is_empty(column: int) -> bool:
+        cells = [table.header, *(row.cells for row in table.rows)]
+        return not any(column < len(row) and row[column].strip() for row in cells)
+
+    while is_empty(len(table.header) - 1):
+        table.header.pop()
+    while is_empty(0):
+        for cells in [table.header, *(row.cells for row in table.rows)]:
+            del cells[:1]
+
+
+def read_maximum(table: Table, row: Row, column: int) -> float:
+    """A number of points, with a decimal point or comma."""
+    text = row.get(column).replace(" ", "")
+    # The platforms write two decimals, so with one separator only three digits are ambiguous.
+    found = re.fullmatch(r"(\d+|\d{1,3}(?:[.,']\d{3})+(?=[.,]))(?:[.,](\d\d?|\d{4,}))?", text)
+    value = float(re.sub(r"\D", "", found[1]) + "." + (found[2] or "0")) if found else 0
+    if not value:
+        raise table.error(
+            row,
+            f"{table.header[column]!r} has {text!r} as its maximum. "
+            "It must be a plain number above zero, such as 100 or 12.50.",
+        )
+    return value
+
+
+def number(value: float) -> str:
+    """Points to two decimals at most: 7, 7.5, 6.67."""
+    return f"{round(value, 2) + 0.0:.2f}".rstrip("0").rstrip(".")
+
+
+def write_table(path: Path, rows: Iterable[Sequence[str]]) -> None:
+    buffer = io.StringIO()
+    csv.writer(buffer).writerows([_defuse(cell) for cell in row] for row in rows)
+    text = buffer.getvalue()
+    # Without the mark, Excel reads UTF-8 names as a Windows code page.
+    write_atomically(path, text.encode("utf-8" if text.isascii() else "utf-8-sig"))
+
+
+def _defuse(cell: str) -> str:
+    """Keep a spreadsheet from running the cell as a formula."""
+    text = unicodedata.normalize("NFKC", cell).strip()
+    is_formula = text.startswith(("=", "+", "-", "@")) and not NUMBER.fullmatch(text)
+    return f"'{cell}" if is_formula and text != "-" else cell

@@ -1,0 +1,39 @@
+import functools
+import shutil
+
+import nbformat
+import nbgrader.api
+import pytest
+from course_support import QUIZ, ROSTER, quiz, run, write
+
+# nbgrader starts a process to look this constant up, for every new gradebook.
+nbgrader.api.get_alembic_version = functools.cache(nbgrader.api.get_alembic_version)
+
+
+@pytest.fixture(autouse=True)
+def own_jupyter_folders(tmp_path, monkeypatch):
+    """The exchange keeps a cache there, and nbgrader reads settings from there."""
+    monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path / "jupyter-data"))
+    monkeypatch.setenv("JUPYTER_CONFIG_DIR", str(tmp_path / "jupyter-config"))
+
+
+@pytest.fixture(scope="session")
+def quiz_file(tmp_path_factory):
+    return write(tmp_path_factory.mktemp("quiz") / f"{QUIZ}.ipynb", nbformat.writes(quiz()))
+
+
+@pytest.fixture(scope="session")
+def pristine_course(tmp_path_factory, quiz_file):
+    folder = tmp_path_factory.mktemp("pristine")
+    run(
+        *("course", "init", folder / "maths", "--add", quiz_file),
+        *("--roster", write(folder / "roster.csv", ROSTER), "--timezone", "Europe/Berlin"),
+        *("--due", "13=2027-01-15 12:00", "--grace", "10m", "--late-percent", 10, "--late-cap", 30),
+    )
+    return folder / "maths"
+
+
+@pytest.fixture
+def course(tmp_path, pristine_course):
+    """Four students and the quiz, due at 11:00 UTC on 2027-01-15, at 10% a day up to 30%."""
+    return shutil.copytree(pristine_course, tmp_path / "maths")

@@ -1,0 +1,205 @@
+from datetime import datetime
+
+import nbformat
+import pytest
+from course_support import (
+    HIDDEN_TEST,
+    QUIZ,
+    cell,
+    exported,
+    quiz,
+    read,
+    record_grading,
+    run,
+    set_grade,
+    write,
+)
+
+from grader.course.folder import open_course
+from grader.course.trees import read_tree
+
+DUE = datetime(2027, 1, 15, 11)
+
+
+def due(course):
+    with open_course(course).gradebook() as gradebook:
+        return gradebook.find_assignment(QUIZ).duedate
+
+
+def edit_source(course, change):
+    path = course / "source" / QUIZ / f"{QUIZ}.ipynb"
+    notebook = read(path)
+    change(notebook.cells)
+    nbformat.write(notebook, path)
+
+
+def test_the_release_is_blank_and_the_gradebook_has_the_hidden_test(course):
+    release = (course / "release" / QUIZ / f"{QUIZ}.ipynb").read_text()
+    assert "YOUR CODE HERE" in release
+    assert "2 * x" not in release and "-42" not in release
+    with open_course(course).gradebook() as gradebook:
+        assert HIDDEN_TEST in gradebook.find_source_cell("double-check", QUIZ, QUIZ).source
+        assert gradebook.find_assignment(QUIZ).max_score == 10
+
+
+def test_running_it_again_changes_nothing(course):
+    record_grading(course, "bo")
+    set_grade(course, "bo", "why-answer", manual_score=2)
+    before = read_tree(course, ["lock"])
+    output = run("course", "init", course)
+    assert read_tree(course, ["lock"]) == before
+    assert "due 2027-01-15 12:00 CET" in output and "10% a day" in output
+
+
+def test_a_changed_option_keeps_the_instructors_own_settings(course):
+    config = course / "nbgrader_config.py"
+    text = config.read_text().replace("timeout = 600", "timeout = 45")
+    config.write_text(text.replace("cap_percent = 30.0", "cap_percent = 30.0  # é, see syllabus"))
+    run("course", "init", course, "--late-cap", "50%")
+    settings = open_course(course).config
+    assert (settings.Execute.timeout, settings.LatePolicy.percent_per_day) == (45, 10)
+    assert "cap_percent = 50.0  # é, see syllabus\n" in config.read_text()
+
+
+def test_a_plain_nbgrader_course_is_adopted(tmp_path):
+    write(tmp_path / "c" / "nbgrader_config.py", 'c.CourseDirectory.course_id = "old"')
+    write(tmp_path / "c" / "source" / "ps1" / "one.ipynb", nbformat.writes(quiz()))
+    write(tmp_path / "c" / "source" / "ps1" / "data" / "table.csv", "1,2")
+    run("course", "init", tmp_path / "c")
+    course = open_course(tmp_path / "c")
+    assert (course.directory.course_id, course.assignments()) == ("old", ["ps1"])
+    assert sorted(read_tree(course.release("ps1"), [])) == ["data/table.csv", "one.ipynb"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "utc"),
+    [
+        ("2027-07-01 23:59", datetime(2027, 7, 1, 21, 59)),
+        ("2027-01-15", datetime(2027, 1, 15, 22, 59, 59)),
+        ("2027-01-15 17:00 america/chicago", datetime(2027, 1, 15, 23)),
+        ("2027-01-15T17:00+05:30", datetime(2027, 1, 15, 11, 30)),
+        ("2027-01-15 17:00 -0800", datetime(2027, 1, 16, 1)),
+        ("2027-01-15T17:00:00Z", datetime(2027, 1, 15, 17)),
+        ("none", None),
+    ],
+)
+def test_due_dates_are_stored_in_utc(course, typed, utc):
+    run("course", "init", course, "--due", f"quiz={typed}")
+    assert due(course) == utc
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "cause"),
+    [
+        ("--due", "13=01/02/2027", "year-month-day"),
+        ("--due", "13=2027-01-15 11:00 pm", "24-hour"),
+        ("--due", "13=2027-10-31 02:30", "clocks change"),
+        ("--due", "13=2027-03-28 02:30", "clocks change"),
+        ("--due", "99=2027-01-15", "no assignment '99'"),
+        ("--due", "2027-01-15", "CHAPTER=DATE"),
+        ("--timezone", "Mars/Base", "not a time zone"),
+        ("--grace", "15", "unit"),
+        ("--late-percent", "nan", "not a number"),
+        ("--extend", "nobody:13=2d", "'nobody'"),
+        ("--extend", "bo:13=2020-01-01", "due before"),
+        ("--chapters", "77", "Choose from"),
+        ("--seed", "abc", "guessed"),
+    ],
+)
+def test_a_bad_option_names_its_cause_and_changes_nothing(course, option, value, cause):
+    before = read_tree(course, [])
+    assert cause in run("course", "init", course, "--late-cap", 99, option, value, fails=True)
+    assert read_tree(course, []) == before
+
+
+def test_a_date_needs_a_zone_from_somewhere(tmp_path, quiz_file):
+    options = ("--add", quiz_file, "--due", "13=2027-01-15 12:00")
+    assert "no time zone" in run("course", "init", tmp_path / "c", *options, fails=True)
+    assert not (tmp_path / "c").exists()
+
+
+@pytest.mark.parametrize(
+    ("time", "extension", "score"),
+    [
+        ("2027-01-15 11:10:00 UTC", None, "8"),
+        ("2027-01-15 11:10:01 UTC", None, "7.2"),
+        ("2027-01-16 11:00:00 UTC", None, "7.2"),
+        ("2027-01-16 11:00:01 UTC", None, "6.4"),
+        ("2027-03-01 11:00:00 UTC", None, "5.6"),
+        ("2027-01-17 11:05:00 UTC", "bo:13=2d", "8"),
+        ("2027-01-17 12:00:00 UTC", "bo=2 days", "7.2"),
+        ("2027-01-20 10:00:00 UTC", "bo@example.edu:quiz=2027-01-20 11:00", "8"),
+        ("2027-01-16 10:00:00 UTC", "omar:13=2d", "7.2"),
+    ],
+)
+def test_the_late_policy(course, time, extension, score):
+    record_grading(course, "bo", time=time)
+    if extension:
+        run("course", "init", course, "--extend", extension)
+    assert exported(course)["bo"]["score"] == score
+
+
+def test_a_penalty_follows_a_later_manual_mark_and_a_later_due_date(course):
+    record_grading(course, "bo", time="2027-01-16 10:00:00 UTC")
+    set_grade(course, "bo", "why-answer", manual_score=2)
+    assert exported(course)["bo"]["score"] == "9"
+    run("course", "init", course, "--due", "13=2027-01-17")
+    with open_course(course).gradebook() as gradebook:
+        assert not gradebook.find_submission(QUIZ, "bo").late_submission_penalty
+
+
+def test_tests_can_be_changed_added_and_removed_after_submissions(course):
+    record_grading(course, "bo")
+    set_grade(course, "bo", "why-answer", manual_score=1.5, comment="Nearly.")
+
+    def correct(cells):
+        cells[3].source = cells[3].source.replace("-42", "-(42)")
+        cells[6] = cell("square-check-2", "assert square(-1) == 1", points=1)
+
+    edit_source(course, correct)
+    assert "regrade" in run("course", "init", course)
+    with open_course(course).gradebook() as gradebook:
+        assert "-(42)" in gradebook.find_source_cell("double-check", QUIZ, QUIZ).source
+        notebook = gradebook.find_submission_notebook(QUIZ, QUIZ, "bo")
+        marks = {grade.name: grade.manual_score for grade in notebook.grades}
+        assert marks == {"double-check": None, "square-check-2": None, "why-answer": 1.5}
+        assert gradebook.find_comment("why-answer", QUIZ, QUIZ, "bo").comment == "Nearly."
+        assert notebook.max_score == 7
+    assert "square(-1)" in (course / "release" / QUIZ / f"{QUIZ}.ipynb").read_text()
+
+
+def remove_the_marked_cell(cells):
+    cells[3].metadata.nbgrader.points = 1
+    del cells[-1]
+
+
+def leave_a_region_open(cells):
+    cells[3].source = cells[3].source.replace("### END HIDDEN TESTS", "")
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [(remove_the_marked_cell, "you have marked"), (leave_a_region_open, "No end hidden tests")],
+)
+def test_a_correction_that_cannot_be_made_loses_nothing(course, change, cause):
+    record_grading(course, "bo")
+    set_grade(course, "bo", "why-answer", manual_score=1.5)
+    release = read_tree(course / "release", [])
+    edit_source(course, change)
+    assert cause in run("course", "init", course, fails=True)
+    assert read_tree(course / "release", []) == release
+    assert [exported(course)["bo"][name] for name in ("score", "max_score")] == ["9.5", "10"]
+
+
+def test_an_edited_source_is_kept_or_backed_up(course, quiz_file):
+    run("course", "init", course, "--chapters", "2")
+    chapter = course / "source" / "02_indexing" / "02_indexing.ipynb"
+    edited = chapter.read_text().replace("# Indexing", "# Our indexing")
+    chapter.write_text(edited)
+    assert "left as it is" in run("course", "init", course, "--chapters", "indexing")
+    assert chapter.read_text() == edited
+
+    edit_source(course, lambda cells: cells[0].update(source="# Edited"))
+    run("course", "init", course, "--add", quiz_file)
+    (backup,) = (course / ".tensortutor" / "replaced").iterdir()
+    assert "# Edited" in backup.read_text()
