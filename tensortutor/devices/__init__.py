@@ -6,8 +6,19 @@ passes marks on and applies CUDA's `rules`. What no mode can reach is patched fo
 """
 
 from tensortutor.devices.events import Event
+from tensortutor.devices.probes import device_probe, require_device, require_traffic
 from tensortutor.devices.refusals import NotSimulated
 from tensortutor.devices.simulation import Simulation, simulate, simulate_if_needed
 from tensortutor.devices.state import simulating
 
-__all__ = ["Event", "NotSimulated", "Simulation", "simulate", "simulate_if_needed", "simulating"]
+__all__ = [
+    "Event",
+    "NotSimulated",
+    "Simulation",
+    "device_probe",
+    "require_device",
+    "require_traffic",
+    "simulate",
+    "simulate_if_needed",
+    "simulating",
+]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import wraps
 from types import FunctionType
 from typing import Any
 
@@ -136,6 +137,21 @@ def _set_grad(func: Function, tensor: Tensor, gradient: Any) -> None:
     func(tensor, gradient)
 
 
+def _register_hook(func: Function, tensor: Tensor, hook: Function) -> Any:
+    def checked(gradient: Tensor | None) -> Any:
+        result = hook(gradient)
+        tensors = list(tensors_in([gradient, result]))
+        if card.logs and len(set(map(on_gpu, tensors))) > 1:
+            was, got = (device_of(tensor).type.upper() for tensor in tensors)
+            raise RuntimeError(
+                f"hook '{getattr(hook, '__name__', '<unknown>')}' has changed the type of value "
+                f"(was {was} tensor got {got} tensor)"
+            )
+        return result
+
+    return func(tensor, wraps(hook)(checked))
+
+
 def _with_index_as_card(func: Function, *args: Any, **kwargs: Any) -> Any:
     """A bare number names a card, which torch only knows when it has an accelerator."""
     if len(args) and type(args[0]) is int:
@@ -181,6 +197,7 @@ _ALWAYS: dict[Any, Function] = {
         [torch.tensor, torch.as_tensor, torch.asarray, Tensor.new_tensor], moves.from_data
     ),
     _attribute("grad").__set__: _set_grad,
+    Tensor.register_hook: _register_hook,
     torch.device: _with_index_as_card,
     torch._C._nn._parse_to: _with_index_as_card,
 }

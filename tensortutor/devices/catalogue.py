@@ -24,10 +24,10 @@ def entry_for(operator: str) -> Entry:
     name, _, overload = operator.partition(".")
     structured = re.search(r"^  structured(: True|_delegate)", text, re.MULTILINE)
     if not structured and not re.search(r"^    (\w+, )*CUDA(, \w+)*:", text, re.MULTILINE):
-        return Entry(composite=bool(re.search(r"^    CompositeExplicit", text, re.MULTILINE)))
+        return Entry(composite="\n    CompositeExplicit" in text and "\n    CPU" not in text)
     if re.search(r"^  device_check: NoCheck", text, re.MULTILINE):
         return Entry()
-    if re.search(r"\*, .*Tensor\(a!\)", text.partition("->")[0]):
+    if re.search(r"\*, .*Tensor\([a-z]!\)", text.partition("->")[0]):
         name += "_out"
     if structured:
         return Entry(f"wrapper_CUDA_{name}_{overload}" if overload else f"wrapper_CUDA_{name}")

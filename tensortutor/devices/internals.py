@@ -78,7 +78,8 @@ def _validated(gradients: Any, devices: list[torch.device | None], culprit: str)
                 f"{culprit}invalid gradient at index {index} - expected device {device} "
                 f"but got {device_of(gradient)}"
             )
-        gradients[index] = moves.move(gradient, device == GPU)
+        with DisableTorchFunction():
+            gradients[index] = moves.move(gradient, device == GPU)
     return tuple(gradients)
 
 

@@ -24,9 +24,12 @@ Function = Callable[..., Any]
 
 
 def move(tensor: torch.Tensor, gpu: bool, *args: Any, **kwargs: Any) -> torch.Tensor:
-    """`tensor.to(*args, **kwargs)`, landing on the card if `gpu` and on the host if not."""
+    """`tensor.to(*args, **kwargs)`, landing on the card if `gpu` and on the host if not.
+
+    The upper mode must be off, as it is inside its own handlers.
+    """
     source = on_gpu(tensor)
-    with DisableTorchFunction(), during(ambient=gpu, explicit=True):
+    with during(ambient=gpu, explicit=True):
         result = tensor.to(*args, **kwargs) if args or kwargs else tensor
         if source == gpu:
             return result
@@ -39,7 +42,7 @@ def move(tensor: torch.Tensor, gpu: bool, *args: Any, **kwargs: Any) -> torch.Te
 
 
 def _send_back(gradients: tuple[Any, ...], gpu: bool) -> tuple[Any, ...]:
-    with during(Call("backward")):
+    with DisableTorchFunction(), during(Call("backward")):
         return tuple(None if gradient is None else move(gradient, gpu) for gradient in gradients)
 
 

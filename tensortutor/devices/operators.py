@@ -1,6 +1,7 @@
 """The lower mode. It sees every ATen operator, also those of backward and of composite calls."""
 
 from contextlib import nullcontext
+from functools import cache, partial
 from typing import Any
 
 import torch
@@ -55,9 +56,7 @@ class Operators(TorchDispatchMode):
             in_backward = call.ambient is None and torch._C._current_graph_task_id() != -1
             if not (call.ambient or in_backward or any(places)):
                 return func(*args, **kwargs)
-            if func.namespace == "aten" and torch._C._dispatch_has_kernel_for_dispatch_key(
-                func.name(), "CompositeImplicitAutograd"
-            ):  # `inference_mode` hands these over whole
+            if _is_composite(func):  # `inference_mode` hands these over whole
                 return self._look_inside(func, args, kwargs)
             if func._opname in ("copy_", "_foreach_copy_") and not in_backward:
                 return _copy(func, args, kwargs)
@@ -131,6 +130,16 @@ class Operators(TorchDispatchMode):
                 place(tensor, gpu, guess)
         _place_results(operator._opname, result, inputs, args, gpu, guess)
         return result
+
+
+@cache
+def _is_composite(operator: OpOverload) -> bool:
+    has_kernel = partial(torch._C._dispatch_has_kernel_for_dispatch_key, operator.name())
+    return (
+        operator.namespace == "aten"
+        and has_kernel("CompositeImplicitAutograd")
+        and not has_kernel("CPU")
+    )
 
 
 def _execute(operator: OpOverload, args: Any, kwargs: Any, gpu: bool) -> Any:

@@ -79,6 +79,8 @@ def names_gpu(device: Any) -> bool:
         device = torch.device("cuda", device) if isinstance(device, int) else torch.device(device)
     if device.type != "cuda":
         return False
+    if card.hidden:
+        raise RuntimeError("No CUDA GPUs are available")
     if card.pid != os.getpid():
         raise RuntimeError(
             "Cannot re-initialize CUDA in forked subprocess. To use CUDA with "

@@ -138,7 +138,7 @@ def _check_lists(name: str, arguments: Arguments) -> None:
 
 
 def _carry_indices(arguments: Arguments) -> None:
-    """Indices are copied to the indexed tensor. A mask first becomes the list of its true places."""
+    """Indices are copied to the indexed tensor. A mask first becomes a list of positions."""
     gpu = on_gpu(arguments["self"])
     for index in tensors_in(arguments["indices"]):
         if on_gpu(index) == gpu:

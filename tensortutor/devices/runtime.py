@@ -8,7 +8,7 @@ import torch
 from tensortutor.devices import generators
 from tensortutor.devices.events import Event
 from tensortutor.devices.patching import Patches
-from tensortutor.devices.placement import GPU, names_gpu
+from tensortutor.devices.placement import GPU, names_gpu, on_gpu, tensors_in
 from tensortutor.devices.refusals import refuse, refusing
 from tensortutor.devices.state import card, log
 
@@ -122,6 +122,20 @@ def _enter_autocast(original: Callable[..., Any], context: Any) -> Any:
     return original(context)
 
 
+def _current_accelerator(check_available: bool = False) -> torch.device | None:
+    return None if check_available and card.hidden else torch.device("cuda")
+
+
+def _device_module(original: Callable[..., Any], device: Any = None) -> Any:
+    return original("cuda" if device is None else device)
+
+
+def _nested_tensor(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    if names_gpu(kwargs.get("device")) or any(map(on_gpu, tensors_in(args))):
+        refuse("nested tensors")
+    return original(*args, **kwargs)
+
+
 def _constant(value: Any) -> Callable[..., Any]:
     return lambda *args, **kwargs: value
 
@@ -134,11 +148,11 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
         for name in names.split()
     },
     **generators.FUNCTIONS,
-    "is_available": _constant(True),
+    "is_available": lambda: not card.hidden,
     "is_bf16_supported": _constant(True),
     "is_current_stream_capturing": _constant(False),
-    "device_count": _constant(1),
-    "current_accelerator": _constant(torch.device("cuda")),
+    "device_count": lambda: int(not card.hidden),
+    "current_accelerator": _current_accelerator,
     "current_device": _constant(0),
     "current_device_index": _constant(0),
     "set_device": _set_device,
@@ -179,5 +193,7 @@ def install(patches: Patches) -> None:
     patches.function(torch.nn.DataParallel, "__init__", refusing("`DataParallel`"))
     patches.function(torch, "compile", refusing("`torch.compile`"))
     patches.around(torch.autocast, "__enter__", _enter_autocast)
+    patches.around(torch, "get_device_module", _device_module)
+    patches.around(torch.nested, "nested_tensor", _nested_tensor)
     patches.callback(setattr, card, "sync_debug_mode", 0)
     generators.default.manual_seed(torch.initial_seed())

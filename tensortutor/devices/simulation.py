@@ -3,7 +3,8 @@
 import os
 import threading
 from collections import Counter
-from contextlib import ContextDecorator
+from collections.abc import Iterator
+from contextlib import ContextDecorator, contextmanager
 from typing import Any, Self
 
 import torch
@@ -67,6 +68,15 @@ class Simulation(ContextDecorator):
     def _recreate_cm(self) -> "Simulation":
         return Simulation(self._announce)
 
+    @contextmanager
+    def hidden(self) -> Iterator[None]:
+        """Act as a machine with no GPU, as an empty `CUDA_VISIBLE_DEVICES` would."""
+        before, card.hidden = card.hidden, True
+        try:
+            yield
+        finally:
+            card.hidden = before
+
     def reset(self) -> None:
         """Forget what has been counted so far."""
         self.events.clear()
@@ -99,7 +109,7 @@ class Simulation(ContextDecorator):
         return sum(event.waits for event in self.events)
 
     def causes(self, kind: str = "") -> str:
-        """What brought about the events of one kind, or else the waits, as in "item × 5, cpu × 1"."""
+        """What caused the events of one kind, or else the waits, as in "item × 5, cpu × 1"."""
         chosen = [e for e in self.events if (e.kind == kind if kind else e.waits)]
         counts = Counter(event.cause for event in chosen)
         return ", ".join(f"{cause} × {count}" for cause, count in counts.most_common())

@@ -20,6 +20,8 @@ class Card:
     lock: threading.RLock = field(default_factory=threading.RLock)
     #: The process that started simulating. CUDA does not survive a fork.
     pid: int = 0
+    #: Whether the machine seems to have no card at all.
+    hidden: bool = False
     #: As in `torch.cuda.set_sync_debug_mode`: 1 warns at each wait, 2 raises.
     sync_debug_mode: int = 0
 

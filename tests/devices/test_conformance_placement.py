@@ -107,6 +107,14 @@ def test_moving_copies_and_staying_does_not():
     assert host.is_cpu and array.tolist() == [0, 0] and card.tolist() == [5, 5]
 
 
+def test_a_subclass_survives_the_move():
+    class Image(torch.Tensor):
+        pass
+
+    moved = torch.ones(2).as_subclass(Image).cuda()
+    assert type(moved) is type(moved.cpu()) is Image and moved.is_cuda
+
+
 def test_default_devices_nest_and_end():
     with torch.device("cuda"):
         assert torch.tensor([1]).is_cuda and torch.nn.Linear(2, 2).bias.is_cuda

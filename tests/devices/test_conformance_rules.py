@@ -1,4 +1,4 @@
-"""Which mixtures of devices CUDA takes, what it says of the rest, and when it makes the CPU wait."""
+"""Which mixtures of devices CUDA takes, what it says of the rest, and when the CPU waits."""
 
 import re
 from contextlib import nullcontext
@@ -19,8 +19,9 @@ TWO = (
 def wrapper(argument, method, where="cpu"):
     others = "cuda:0" if where == "cpu" else "cpu"
     return (
-        f"Expected all tensors to be on the same device, but got {argument} is on {where}, different "
-        f"from other tensors on {others} (when checking argument in method wrapper_CUDA_{method})"
+        f"Expected all tensors to be on the same device, but got {argument} is on {where}, "
+        f"different from other tensors on {others} "
+        f"(when checking argument in method wrapper_CUDA_{method})"
     )
 
 
@@ -69,7 +70,7 @@ REFUSED = {
     "torch.allclose(g, c)": TWO,
     "c[gi]": "indices should be either on cpu or on the same device as the indexed tensor (cpu)",
     "c[gmask]": "indices should be either on cpu or on the same device as the indexed tensor (cpu)",
-    "g.masked_fill(cmask, 0)": "expected self and mask to be on the same device, but got mask on cpu",
+    "g.masked_fill(cmask, 0)": "self and mask to be on the same device, but got mask on cpu",
     "nn.Conv1d(2, 2, 1)(g)": (
         "Input type (torch.cuda.FloatTensor) and weight type (torch.FloatTensor) should be the same"
     ),

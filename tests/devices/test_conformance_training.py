@@ -35,6 +35,7 @@ def first(module, x):
 
 MODULES = {
     "convolution": lambda: (nn.Sequential(nn.Conv1d(4, 2, 2), nn.MaxPool1d(2)), nn.Module.__call__),
+    "silu": lambda: (nn.Sequential(nn.Linear(4, 2), nn.SiLU()), nn.Module.__call__),
     "batch norm": lambda: (nn.BatchNorm1d(4), nn.Module.__call__),
     "lstm": lambda: (nn.LSTM(4, 2, num_layers=2, bidirectional=True), first),
     "packed gru": lambda: (nn.GRU(4, 2), packed),
@@ -190,6 +191,13 @@ def test_hooks_and_custom_functions_see_the_card():
     assert seen == ["cuda", "cuda"] and x.grad.is_cuda and x.grad.tolist() == [3, 3]
     x.register_hook(lambda gradient: gradient + torch.ones(2))
     with pytest.raises(RuntimeError, match="same device"):
+        x.sum().backward()
+
+
+def test_a_hook_may_not_move_the_gradient():
+    x = torch.ones(2, device="cuda", requires_grad=True)
+    x.register_hook(torch.Tensor.cpu)
+    with pytest.raises(RuntimeError, match="has changed the type of value"):
         x.sum().backward()
 
 

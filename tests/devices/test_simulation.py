@@ -105,6 +105,7 @@ def test_it_says_that_it_is_a_simulation(capsys):
         "torch.cuda.get_device_properties(0).total_memory",
         "torch.cuda.get_device_capability()",
         "torch.cuda.Stream()",
+        "torch.nested.nested_tensor([[1.0]], device='cuda')",
         "torch.cuda.CUDAGraph()",
         "torch.compile(torch.sin)",
         "torch.nn.DataParallel(torch.nn.ReLU())",
@@ -164,6 +165,14 @@ def test_a_simulated_checkpoint_needs_map_location_afterwards():
     with pytest.raises(RuntimeError, match="Attempting to deserialize object on a CUDA device"):
         torch.load(io.BytesIO(file.getvalue()))
     assert torch.load(io.BytesIO(file.getvalue()), map_location="cpu").tolist() == [1, 1]
+
+
+def test_the_card_can_be_hidden(gpu):
+    with gpu.hidden():
+        assert not torch.cuda.is_available() and torch.accelerator.device_count() == 0
+        with pytest.raises(RuntimeError, match="No CUDA GPUs are available"):
+            torch.ones(1).cuda()
+    assert torch.ones(1).cuda().is_cuda
 
 
 def test_other_modes_see_calls_as_written():
