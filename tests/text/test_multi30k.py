@@ -2,12 +2,15 @@
 
 import gzip
 import hashlib
+import json
 import os
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from grader.paths import SOLUTIONS
 from tensortutor.text import CorpusError, load_multi30k, multi30k, multi30k_status, sample_pairs
 
 REAL_FOLDER = os.environ.get("TENSORTUTOR_MULTI30K")
@@ -178,3 +181,21 @@ def test_the_real_corpus_loads_and_shares_no_sentence_with_the_sample():
     assert repr(corpus) == "<Splits: 29,000 train, 1,014 validation, 1,000 test pairs>"
     real = {sentence.lower() for split in corpus for pair in split for sentence in pair}
     assert real.isdisjoint(sentence.lower() for pair in sample_pairs() for sentence in pair)
+
+
+@pytest.mark.skipif(not REAL_FOLDER, reason="TENSORTUTOR_MULTI30K names no folder")
+def test_the_text_chapters_quote_no_sentence_of_the_real_corpus():
+    def words(text):
+        return tuple(re.findall(r"\w+", text.lower()))
+
+    real = {words(line) for split in load_multi30k(REAL_FOLDER) for pair in split for line in pair}
+    real = {sentence for sentence in real if len(sentence) > 2}
+    for chapter in ["11_text_batching", "12_translation"]:
+        notebook = json.loads((SOLUTIONS / f"{chapter}.ipynb").read_bytes())
+        for cell in notebook["cells"]:
+            printed = [
+                line for output in cell.get("outputs", []) for line in output.get("text", [])
+            ]
+            text = words(" ".join(cell["source"] + printed))
+            runs = {text[i : i + n] for i in range(len(text)) for n in range(3, 40)}
+            assert runs & real == set()
