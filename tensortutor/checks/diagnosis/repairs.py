@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import combinations
 from typing import Any
 
 import torch
@@ -222,6 +223,14 @@ def _counts(call: Call) -> Iterator[Repair]:
                     yield Repair("off-by-one", text, _editing(key, partial(_add, step)))
 
 
+def _reshape(call: Call) -> Iterator[Repair]:
+    if call.name in ("view", "reshape"):
+        text = f"`{call.name}` keeps the elements in their order. A `transpose` must move them."
+        for dims in combinations(range(min(call.rank, 5)), 2):
+            moved = _editing(0, partial(_transposed, dims))
+            yield Repair("reshaped-not-permuted", text, moved)
+
+
 # Tried in this order, so the more telling name wins when two changes would both do.
 REPAIRS = [
     _products,
@@ -234,6 +243,7 @@ REPAIRS = [
     _order,
     _masks,
     _counts,
+    _reshape,
 ]
 
 
@@ -257,6 +267,10 @@ def _editing(key: int | str, edit: Callable[[Any], Any]) -> Callable[[Call], Any
 
 def _constant(value: Any, given: Any) -> Any:
     return value
+
+
+def _transposed(dims: tuple[int, int], x: torch.Tensor) -> torch.Tensor:
+    return x.transpose(*dims).contiguous()
 
 
 def _add(step: int, given: int | None) -> int:

@@ -50,7 +50,8 @@ def one_call_away(evidence: Evidence) -> Diagnosis | None:
     if task.prediction or any(trial.slow for trial in evidence.trials):
         return None
     editor = _Editor(task)
-    run_trial(task, shown.case, editor)
+    if not run_trial(task, shown.case, editor).problem:
+        return None  # only the gradients are wrong, so any change that keeps the values would do
     cases = [trial.case for trial in sorted(evidence.trials, key=lambda t: not t.problem)]
     for repairs in REPAIRS:
         for site, (call, line) in editor.calls.items():
