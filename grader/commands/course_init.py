@@ -83,21 +83,18 @@ def _describe(prepared: "Prepared") -> None:
     from grader.course.spreadsheet import number
 
     course = prepared.course
-    click.echo(
-        f"{course.root} has {count(len(prepared.due), 'chapter')} and {count(prepared.students, 'student')}.\n"
-    )
+    chapters, students = count(len(prepared.due), "chapter"), count(prepared.students, "student")
+    click.echo(f"{course.root} has {chapters} and {students}.\n")
     width = max(map(len, prepared.due), default=0)
     for name, due in prepared.due.items():
         when = f"due {show_moment(due, course.timezone)}" if due else "no due date"
         click.echo(f"  {name:{width}}  {number(prepared.points[name]):>4} points  {when}")
     policy = LatePolicy(config=course.config)
     if policy.percent_per_day:
-        grace = f", after {show_duration(60 * policy.grace_minutes)} of grace" * bool(
-            policy.grace_minutes
-        )
-        click.echo(
-            f"\nLate work loses {policy.percent_per_day:g}% a day, {policy.cap_percent:g}% at most{grace}."
-        )
+        rule = f"{policy.percent_per_day:g}% a day, {policy.cap_percent:g}% at most"
+        if policy.grace_minutes:
+            rule += f", after {show_duration(60 * policy.grace_minutes)} of grace"
+        click.echo(f"\nLate work loses {rule}.")
     echo_list(
         "Extensions",
         (

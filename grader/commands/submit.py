@@ -40,7 +40,7 @@ def command(notebook: Path, student: str, out: Path | None) -> None:
     if out is None and course_exchange(config) is not None:
         stamp = submitting.send(work, student, config)
         text = submitting.receipt(work, student, notebook.name, f"the exchange, at {stamp}")
-        name = f"{work.name}-{re.sub(r'[^0-9]', '', stamp)[:14]}.receipt.txt"
+        name = f"{work.name}-{re.sub(r'[^0-9]+', '-', stamp).strip('-')}.receipt.txt"
         path = notebook.parent / "receipts" / name
         outcome = f"Handed in {work.assignment}."
     else:

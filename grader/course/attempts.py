@@ -13,6 +13,7 @@ from grader.course.folder import Course
 from grader.course.records import read_record, write_record
 from grader.course.trees import write_tree
 from grader.files import write_atomically
+from grader.grading.assignment import is_as_released
 from grader.grading.reading import Notebook, Unreadable, parse_notebook
 from grader.grading.recognise import recognise
 
@@ -137,7 +138,7 @@ class Attempts:
 
 
 def _read(entries: list[Entry]) -> dict[str, bytes]:
-    """The files by path. Of those with one path, in any letter case, all but the last get a mark."""
+    """The files by path, latest first. An earlier one with the same path gets a ~ in its name."""
     files: dict[str, bytes] = {}
     taken = {"/".join(e.parts[:n]).casefold() for e in entries for n in range(1, len(e.parts))}
     for entry in sorted(entries, key=_recency, reverse=True):
@@ -165,7 +166,7 @@ def _arrange(
     """Give each notebook the name that nbgrader expects, with the files round it as they were."""
     files = _read(entries)
     copies: dict[str, list[str]] = {}
-    problems = []
+    problems, blank = [], set()
     for path, content in files.items():
         if ".ipynb" in path.lower() or content.lstrip()[:1] == b"{":
             try:
@@ -175,7 +176,11 @@ def _arrange(
                 continue
             if name := recognise(notebook, expected, PurePosixPath(path).stem):
                 copies.setdefault(name, []).append(path)
-    ours = {name: paths for name, paths in copies.items() if "/" not in name}
+                answers = [cell for cell in notebook.cells if cell.nbgrader.get("solution")]
+                if answers and all(map(is_as_released, answers)):
+                    blank.add(path)
+    # A blank copy of the handout comes last, whatever its date.
+    ours = {n: sorted(paths, key=blank.__contains__) for n, paths in copies.items() if "/" not in n}
     if not ours:
         problems += [f"{paths[0]} is {name.partition('/')[0]}." for name, paths in copies.items()]
         cause = " ".join(problems) or f"It holds {', '.join(list(files)[:5]) or 'no file'}."
@@ -191,7 +196,7 @@ def _arrange(
     arranged |= {SECRET_FILE: files[SECRET_FILE]} if SECRET_FILE in files else {}
     arranged |= {f"{name}.ipynb": files[paths[0]] for name, paths in ours.items()}
     remarks = [
-        f"{paths[0]} counts, as the latest of {len(paths)} copies"
+        f"{paths[0]} counts, as the latest answered of {len(paths)} copies"
         for paths in ours.values()
         if len(paths) > 1
     ]

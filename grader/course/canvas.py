@@ -23,7 +23,7 @@ def read_export(path: Path) -> Table:
     return read_table(
         path,
         _is_header,
-        "A Canvas template comes from Grades > Export, and has the columns Student, ID and Section.",
+        "A Canvas template comes from Grades > Export, with columns Student, ID and Section.",
     )
 
 

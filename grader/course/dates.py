@@ -16,7 +16,7 @@ def parse_zone(name: str) -> ZoneInfo:
     known = {zone.casefold(): zone for zone in available_timezones()}
     if name.casefold() not in known:
         raise UserError(
-            f"{name!r} is not a time zone. Use a name such as Europe/Berlin, America/Chicago or UTC."
+            f"{name!r} is not a time zone. Use a name such as Europe/Berlin or America/Chicago."
         )
     return ZoneInfo(known[name.casefold()])
 

@@ -8,6 +8,7 @@ from typing import Any
 from traitlets.config import Config
 
 from grader.course.folder import QUIET, Course
+from grader.course.trees import read_tree
 from grader.errors import UserError
 
 STOCK_ROOT = "/usr/local/share/nbgrader/exchange"
@@ -60,6 +61,13 @@ def release(course: Course, assignment: str) -> None:
     run("ReleaseAssignment", course.config, assignment, force=True)
 
 
-def is_released(course: Course, assignment: str) -> bool:
-    folder = course_exchange(course.config)
-    return folder is not None and (course.root / folder / "outbound" / assignment).is_dir()
+def outdated(course: Course) -> dict[str, dict[str, bytes]]:
+    """The current files of each assignment that the exchange has in an older form."""
+    folder, ignore = course_exchange(course.config), course.directory.ignore
+    found = {}
+    for name in course.assignments():
+        if folder is not None and (outbound := course.root / folder / "outbound" / name).is_dir():
+            files = read_tree(course.release(name), ignore)
+            if files != read_tree(outbound, ignore):
+                found[name] = files
+    return found

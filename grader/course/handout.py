@@ -12,6 +12,7 @@ from grader.course.releasing import update_release
 from grader.course.trees import read_tree
 from grader.errors import UserError
 from grader.paths import CHAPTER_GLOB
+from grader.workspace import START_PAGE
 
 SHARED_EXCHANGE_SETTINGS = ("timezone", "timestamp_format", "path_includes_course")
 
@@ -30,19 +31,20 @@ def handout_files(course: Course, assignments: list[str]) -> dict[str, bytes]:
         due = {name: gradebook.find_assignment(name).duedate for name in assignments}
 
     course_id, exchange = course.directory.course_id or "course", course_exchange(course.config)
-    files = {f"notebooks/{path}": content for path, content in notebooks.items()}
+    about = {
+        "course_id": course_id,
+        "example": next(path for path in notebooks if path.endswith(".ipynb")),
+        "has_exchange": exchange is not None,
+        "chapters": {name: day and show_moment(day, course.timezone) for name, day in due.items()},
+    }
+    notebooks[START_PAGE] = render("start_page.txt", **about)
     if exchange is not None:
         own = course.config.Exchange
         shared = {name: own[name] for name in SHARED_EXCHANGE_SETTINGS if name in own}
         shared["root"] = str((course.root / exchange).parent)
-        files[f"notebooks/{CONFIG_FILE}"] = config_file.student_config(course_id, shared).encode()
-    files["README.txt"] = render(
-        "README.txt",
-        course_id=course_id,
-        example=next(path for path in notebooks if path.endswith(".ipynb")),
-        has_exchange=exchange is not None,
-        chapters={name: time and show_moment(time, course.timezone) for name, time in due.items()},
-    )
+        notebooks[CONFIG_FILE] = config_file.student_config(course_id, shared).encode()
+    files = {f"notebooks/{path}": content for path, content in notebooks.items()}
+    files["README.txt"] = render("README.txt", **about)
     files["start.py"] = edition.script("start.py")
     files["install/constraints.txt"] = edition.pins("torch")
     refuse_leaks(course, files, edition.edition_files({}))

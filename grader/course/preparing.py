@@ -9,11 +9,12 @@ from pathlib import Path
 from nbgrader.api import Gradebook
 from tqdm import tqdm
 
-from grader.course import config_file
+from grader.course import config_file, exchange
 from grader.course.chapters import own_chapter, place_chapter, shipped_chapters
 from grader.course.dates import is_duration, parse_duration, parse_moment, parse_zone
 from grader.course.folder import CONFIG_FILE, SEED_FILE, Course, choose, open_course
 from grader.course.late import EVERY_ASSIGNMENT
+from grader.course.leaks import refuse_leaks
 from grader.course.marks import read_marks
 from grader.course.people import People, enrol, load_people, save_people
 from grader.course.releasing import update_release
@@ -105,6 +106,10 @@ def prepare(root: Path, wishes: Wishes) -> Prepared:
             remarks,
         )
         graded = [assignment.name for assignment in stored if assignment.submissions]
+    for name, files in exchange.outdated(course).items():
+        refuse_leaks(course, {f"{name}/{path}": content for path, content in files.items()}, {})
+        exchange.release(course, name)
+        prepared.remarks.append(f"{name} was released to the exchange again.")
     if changes or dates:
         for name in graded:
             read_marks(course, name)  # This brings the penalties up to date.

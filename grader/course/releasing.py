@@ -15,7 +15,6 @@ from nbgrader import api, preprocessors, utils
 from nbgrader.converters import GenerateAssignment
 from traitlets.utils.importstring import import_item
 
-from grader.course import exchange
 from grader.course.folder import QUIET, Course, inside
 from grader.course.records import read_record, write_record
 from grader.course.trees import read_tree, write_tree
@@ -51,8 +50,6 @@ def update_release(course: Course, gradebook: api.Gradebook, assignment: str) ->
         raise
     gradebook.db.commit()
     write_tree(course.release(assignment), files)
-    if exchange.is_released(course, assignment):
-        exchange.release(course, assignment)
     write_record(record_path, {"source": digests})
     return True
 
@@ -129,9 +126,10 @@ def _store_cells(db: Any, notebook: api.Notebook, cells: list[NotebookNode]) -> 
         by_hand = [g for g in grades if g.manual_score is not None or g.extra_credit]
         by_hand += [comment for comment in comments if comment.manual_comment]
         if by_hand:
+            students = ", ".join(sorted({entry.student.id for entry in by_hand}))
             raise UserError(
                 f"The cell {row.name!r} is gone from {notebook.name}, but you have marked or "
-                f"commented on it for {', '.join(sorted({entry.student.id for entry in by_hand}))}. "
+                f"commented on it for {students}. "
                 "Put it back (it may be worth 0 points), or clear those marks in Formgrader."
             )
         for entry in [*grades, *comments, row]:

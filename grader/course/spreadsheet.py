@@ -104,7 +104,7 @@ def _read_text(path: Path) -> str:
     sample = re.search(r"\w*[^\x00-\x7f]\w*", text)
     if sample and not reading.encoding.startswith("utf"):
         click.echo(
-            f"{path} is not Unicode, so I read it as {reading.encoding}, which gives {sample[0]!r}. "
+            f"{path} is not Unicode, so I read it as {reading.encoding}, giving {sample[0]!r}. "
             "If that is misspelt, save the sheet as CSV UTF-8 and run this again.",
             err=True,
         )

@@ -2,7 +2,6 @@
 
 import hashlib
 import itertools
-import re
 import shutil
 from dataclasses import dataclass
 from datetime import datetime
@@ -17,10 +16,11 @@ from grader.course.deliveries import UPLOAD_SEPARATOR
 from grader.course.folder import CONFIG_FILE, load_config
 from grader.errors import UserError
 from grader.files import write_atomically
+from grader.grading.assignment import is_as_released, make_reference
 from grader.grading.reading import Notebook, Unreadable, parse_notebook, read_notebook
 from grader.grading.recognise import recognise
-
-BLANK = re.compile(r"(?m)^\s*(raise NotImplementedError|not_attempted\(\)|YOUR ANSWER HERE\s*$)")
+from grader.grading.repair import repair
+from grader.grading.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -76,15 +76,14 @@ def _references(config: Config) -> dict[str, Notebook]:
 
 
 def _unanswered(notebook: Notebook, blank: Notebook | None) -> list[str]:
-    own = {cell.grade_id: cell.source for cell in notebook.cells}
-    stubs = [c for c in (blank or notebook).cells if c.grade_id and c.nbgrader.get("solution")]
-    return [
-        str(stub.grade_id).removesuffix("-answer")
-        for stub in stubs
-        if BLANK.search(answer := own.get(stub.grade_id, ""))
-        or not answer.strip()
-        or (blank and answer == stub.source)
-    ]
+    """The exercises that grading will find no answer to."""
+    if blank is None:
+        cells = [c for c in notebook.cells if c.nbgrader.get("solution") and is_as_released(c)]
+    else:
+        stubs = {cell.grade_id: cell.source for cell in blank.cells if cell.grade_id}
+        parts = repair(make_reference("The chapter", blank, Settings(), stubs), notebook, ()).parts
+        cells = [part.cell for part in parts if part.unanswered]
+    return [str(cell.grade_id).removesuffix("-answer") for cell in cells]
 
 
 def write_upload(work: Work, student: str, folder: Path) -> Path:

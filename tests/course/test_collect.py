@@ -6,6 +6,7 @@ import zipfile
 import pytest
 from course_support import (
     QUIZ,
+    answered,
     attempt,
     exported,
     make_zip,
@@ -23,7 +24,7 @@ NOTEBOOK = f"{QUIZ}.ipynb"
 WORKSHEET = """\
 Identifier,Full name,Email address,Status,Grade,Maximum grade,Last modified (submission)
 Participant 71,Someone Else,ada@example.edu,Submitted,,100.00,"Friday, 15 January 2027, 11:59 AM"
-Participant 72,Bo M.,bo@example.edu,Submitted - 1 day late,,100.00,"Saturday, 16 January 2027, 2:00 PM"
+Participant 72,Bo M.,bo@example.edu,1 day late,,100.00,"Saturday, 16 January 2027, 2:00 PM"
 """
 
 
@@ -89,6 +90,17 @@ def test_a_students_own_zip_is_opened_but_cannot_set_the_time(course, collect):
     for student in ("bo", "omar"):
         assert sorted(os.listdir(course / "submitted" / student / QUIZ)) == [NOTEBOOK, "helper.py"]
         assert submitted(course)[student] == attempt(course, "a")
+
+
+def test_of_several_copies_the_latest_with_answers_counts(course, collect):
+    files = {
+        f"bo/{NOTEBOOK}": attempt(course, "a"),
+        f"bo/{QUIZ} (2).ipynb": attempt(course, "b"),
+        f"bo/{QUIZ} (3).ipynb": answered(course),
+    }
+    assert "(2).ipynb counts" in collect(files)
+    assert submitted(course) == {"bo": attempt(course, "b")}
+    assert kept(course, "bo") == sorted(files.values())
 
 
 def test_what_cannot_be_matched_is_listed_and_can_be_assigned(course, collect):

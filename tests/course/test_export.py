@@ -22,7 +22,7 @@ Student,ID,SIS User ID,SIS Login ID,Section,Essay (11),Chapter 13: Quiz (12),Cur
 "Student, Test",9,,f3a,A,,,
 """
 MOODLE = """\
-Identifier,Full name,Email address,Status,Grade,Maximum Grade,Last modified (grade),Feedback comments
+Identifier,Full name,Email address,Status,Grade,Maximum Grade,Last modified,Feedback comments
 Participant 71,Ada Byron,ada@example.edu,Submitted,,100.00,-,
 Participant 72,Bo Müller,BO@example.edu,Submitted,,100.00,-,
 Participant 73,李伟,wei@example.edu,Submitted,,100.00,-,

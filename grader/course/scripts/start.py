@@ -7,7 +7,6 @@ It needs only the standard library, since it runs before anything is installed.
 
 import hashlib
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -37,23 +36,14 @@ def install() -> None:
     # A later handout has the same version number, so pip must be told to replace the last one.
     run(*pip, "--quiet", "--force-reinstall", "--no-deps", wheel)
     run(*pip, "--constraint", HERE / "install" / "constraints.txt", wheel)
+    run(PYTHON, "-m", "grader", "start", WORK)
     stamp.write_text(digest)
-
-
-def fill_work() -> None:
-    """Copy in what is new. A file that is already there may hold answers, so it is kept."""
-    for original in sorted((HERE / "notebooks").rglob("*")):
-        copy = WORK / original.relative_to(HERE / "notebooks")
-        if original.is_file() and not copy.exists():
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(original, copy)
 
 
 def main() -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("This course needs Python 3.11 or newer. Install it, and run start.py with it.")
     install()
-    fill_work()
     path = os.pathsep.join([str(PYTHON.parent), os.environ.get("PATH", "")])
     command = [str(PYTHON), "-m", "grader", *(sys.argv[1:] or ["lab", str(WORK)])]
     with subprocess.Popen(command, env={**os.environ, "PATH": path}) as process:
