@@ -24,15 +24,17 @@ def recognise(
 
     def likeness(key: str) -> float:
         """The largest share of one kind of feature that the two have in common."""
-        shares = [0.0]
+        shares = {}
         for kind in ("grade_id", "definition", "line"):
             # What several references share says little about which of them this is.
             weights = {f: spread[f] ** -2 for f in known[key] if f[0] == kind}
             if weights:
-                shares.append(
-                    sum(w for f, w in weights.items() if f in own) / sum(weights.values())
-                )
-        return max(shares) + sum(shares) / 100
+                shared = sum(weight for feature, weight in weights.items() if feature in own)
+                shares[kind] = shared / sum(weights.values())
+        # Ids such as `q1` recur between assignments, so they do not count against the text.
+        if shares.get("definition") == 0 and shares.get("line", 0) < _ENOUGH:
+            return 0.0
+        return max(shares.values(), default=0.0) + sum(shares.values()) / 100
 
     def is_other_chapter(key: str) -> bool:
         chapter = references[key].chapter

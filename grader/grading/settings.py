@@ -3,11 +3,13 @@
 from dataclasses import dataclass, field
 
 MB = 2**20
+PYTHON_CELL_SECONDS = 30
+CPP_CELL_SECONDS = 180
 
 
 @dataclass(frozen=True)
 class Limits:
-    cell_seconds: float = 30.0
+    cell_seconds: float = 0  # 0 leaves the choice to the assignment.
     memory_mb: int = 2048
     processes: int = 64
     file_mb: int = 256

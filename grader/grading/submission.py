@@ -1,18 +1,36 @@
 """Grading one submission: a function from files to a result."""
 
-from dataclasses import dataclass, field
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
-from grader.grading.results import Result
+from grader.grading.assignment import Assignment, Reference, load_assignment
+from grader.grading.autograded import write_notebook
+from grader.grading.blame import Run, machine_fault
+from grader.grading.choosing import Choice, choose_notebooks
+from grader.grading.execution import Execution
+from grader.grading.folders import Content, Folder, overlay, read, shown
+from grader.grading.marking import blank_result, mark_cells, run_notes
+from grader.grading.preparing import modules_for, prepare_cpp
+from grader.grading.reading import Notebook
+from grader.grading.repair import Repaired, as_solved, repair
+from grader.grading.results import Note, NotebookResult, Result, State, Status
+from grader.grading.sandbox.process import MachineFault
+from grader.grading.sandbox.runner import Runner
 from grader.grading.settings import Settings
+from grader.grading.workspace import Workspace
+
+_NEVER_SHADOWED = {"IPython", "matplotlib", "numpy", "sympy", "tensortutor", "torch"}
 
 
 @dataclass
 class Graded:
     result: Result
-    files: dict[str, bytes] = field(
-        default_factory=dict
-    )  # Executed notebooks, and what they wrote.
+    files: dict[str, bytes] = field(default_factory=dict)  # Executed notebooks, and their files.
+    met_limit: bool = False  # Other limits could give another result.
 
 
 def grade_submission(
@@ -22,4 +40,205 @@ def grade_submission(
 
     It needs no gradebook, changes neither folder, and reports a bad submission in the result.
     """
-    raise NotImplementedError
+    settings = settings or Settings()
+    private = (*settings.private, str(source.resolve()), str(submission.resolve()))
+    assignment = load_assignment(source, replace(settings, private=private))
+    with Runner() as runner:
+        return Grader(runner).grade(assignment, Folder.scan(submission, settings.ignore), student)
+
+
+class Grader:
+    """Grades any number of submissions, from any number of threads."""
+
+    def __init__(self, runner: Runner) -> None:
+        self.runner = runner
+        self._lock = threading.RLock()
+        self._known: dict[Any, Any] = {}
+
+    def grade(self, assignment: Assignment, submission: Folder, student: str = "") -> Graded:
+        try:
+            graded = self._grade(assignment, submission, student)
+        except (MachineFault, OSError) as fault:
+            return not_graded(assignment, student, getattr(fault, "strerror", None) or str(fault))
+        graded.result.notes[:0] = [Note(text, attention=True) for text in submission.left_out[:10]]
+        return graded
+
+    def _grade(self, assignment: Assignment, submission: Folder, student: str) -> Graded:
+        graded = Graded(Result(assignment.name, student, []))
+        choice = choose_notebooks(assignment, submission)
+        files = side_files(assignment, submission, graded.result.notes)
+        with self._workspace(assignment, files) as workspace:
+            for reference in assignment.references:
+                attempts = choice.attempts[reference.name]
+                repaired = (
+                    repair(reference, attempts[0][1], assignment.settings.skip_tags)
+                    if attempts
+                    else None
+                )
+                if repaired is None or not repaired.recognised:
+                    result = _absent(assignment, reference, submission, choice)
+                    _add_blank(graded, reference, result)
+                    continue
+                result = NotebookResult(reference.name, Status.GRADED, file=shown(attempts[0][0]))
+                result.other_attempts = [shown(file) for file, _ in attempts[1:]]
+                run = self._run(assignment, reference, repaired, workspace)
+                result.notes = [*_notes_on_files(result), *repaired.notes]
+                limits = assignment.settings.limits
+                result.cells = mark_cells(reference, run.parts, run.outcomes, limits)
+                result.notes += run_notes(reference, run.parts, run.outcomes, limits)
+                result.unanswered = [p.cell.grade_id or "" for p in run.parts if p.unanswered]
+                graded.met_limit |= any(outcome.stop for outcome in run.outcomes.values())
+                graded.result.notebooks.append(result)
+                executed = write_notebook(reference, run.parts, run.outcomes, result.notes)
+                graded.files[f"{reference.name}.ipynb"] = executed
+            graded.files = {
+                name: read(file) for name, file in workspace.written.items()
+            } | graded.files
+        if graded.result.status is Status.GRADED:
+            for cause in list(choice.unreadable.values())[:10]:
+                graded.result.notes.append(Note(f"{cause} It was not graded.", attention=True))
+            for cause in list(choice.foreign.values())[:10]:
+                graded.result.notes.append(Note(f"{cause} It was not graded."))
+        return graded
+
+    def _run(
+        self, assignment: Assignment, reference: Reference, repaired: Repaired, space: Workspace
+    ) -> Run:
+        """Run a notebook, and raise MachineFault if what it lost was not the student's doing."""
+        if reference.uses_cpp:
+            space.cpp_cache = self._once("c++", prepare_cpp)
+        for last_try in (False, True):
+            run = Run(repaired.parts, Execution(reference, repaired.parts, space).run())
+            troubles = run.troubles() if run.lost_tests() else {}
+            if assignment.public or not troubles:
+                break
+            claimed = "claimed" in troubles
+            solved = self._solved(assignment, afresh=claimed and last_try)[reference.name]
+            if cause := machine_fault(run, solved, assignment.settings.limits):
+                raise MachineFault(cause)
+            if not claimed:
+                break
+        if "claimed" in troubles and (error := troubles["claimed"][1].error):
+            if assignment.public:
+                raise MachineFault(error.message)
+            words = "An error blamed the grading machine, which runs the instructor's answers well."
+            repaired.notes.append(Note(words, attention=True))
+        space.keep_written_files()
+        if space.disk_was_full and run.lost_tests():
+            raise MachineFault(f"the disk that holds {self.runner.scratch.parent} is full")
+        for slot, outcome in run.by_slot().items():
+            # A tensor that ends a test is only on show if the instructor's answer gives the same.
+            if outcome.passed and not outcome.plain and not assignment.public:
+                solved = self._solved(assignment)[reference.name]
+                if solved.by_slot()[slot].number == outcome.number:
+                    outcome.number = None
+        return run
+
+    def _solved(self, assignment: Assignment, afresh: bool = False) -> dict[str, Run]:
+        """How the instructor's own answers fare on this machine."""
+
+        def run() -> dict[str, Run]:
+            runs = {}
+            with self._workspace(assignment, assignment.side_files.files) as workspace:
+                for reference in assignment.references:
+                    if reference.uses_cpp:
+                        workspace.cpp_cache = self._once("c++", prepare_cpp)
+                    parts = as_solved(reference, assignment.settings.skip_tags).parts
+                    runs[reference.name] = Run(parts, Execution(reference, parts, workspace).run())
+                    workspace.keep_written_files()
+            return runs
+
+        return run() if afresh else self._once((assignment.digest, assignment.settings.limits), run)
+
+    def _once(self, key: Any, compute: Callable[[], Any]) -> Any:
+        if key not in self._known:
+            with self._lock:
+                if key not in self._known:
+                    self._known[key] = compute()
+        return self._known[key]
+
+    def _workspace(self, assignment: Assignment, files: dict[str, Content]) -> Workspace:
+        parts = [
+            p
+            for r in assignment.references
+            for p in as_solved(r, assignment.settings.skip_tags).parts
+        ]
+        modules = modules_for("\n".join(part.cell.source for part in parts if part.runs))
+        self.runner.warm(modules)
+        return Workspace(self.runner, assignment.settings, files, modules)
+
+
+def side_files(assignment: Assignment, submission: Folder, notes: list[Note]) -> dict[str, Content]:
+    """The student's files, under the instructor's as in nbgrader."""
+    given = assignment.side_files.files
+    imported = {name.split(".")[0] for r in assignment.references for name in r.names.imported}
+    own = {}
+    for name, content in submission.files.items():
+        module = name.removesuffix(".py").removesuffix("/__init__")
+        guarded = name.endswith(".py") and module in imported | _NEVER_SHADOWED
+        if guarded and name not in given and _is_installed(module):
+            notes.append(Note(f"{name} would hide the real {module}, and was left out.", True))
+        elif not name.lower().endswith(".ipynb"):
+            own[name] = content
+    theirs = {name for name in assignment.settings.student_files if name in own}
+    return overlay(own, {name: file for name, file in given.items() if name not in theirs})
+
+
+def _is_installed(module: str) -> bool:
+    try:
+        return getattr(find_spec(module), "origin", None) is not None
+    except (ImportError, ValueError):
+        return False
+
+
+def not_graded(assignment: Assignment, student: str, fault: str) -> Graded:
+    """The result when the machine is at fault."""
+    graded = Graded(Result(assignment.name, student, [], machine_fault=True))
+    cause = f"A fault of the grading machine, not of the submission: {fault.rstrip('.')}."
+    for reference in assignment.references:
+        _add_blank(graded, reference, NotebookResult(reference.name, Status.UNGRADED, cause))
+    return graded
+
+
+def _absent(
+    assignment: Assignment, reference: Reference, submission: Folder, choice: Choice
+) -> NotebookResult:
+    """The result for a notebook that no file turned out to be."""
+    causes = [*choice.unreadable.values(), *submission.left_out]
+    for file, _ in choice.attempts[reference.name][:1]:
+        causes.append(f"{shown(file)} holds none of the exercises of {reference.name}.")
+    named = [cause for file, cause in choice.foreign.items() if reference.name in file]
+    if any(choice.attempts.values()) and not causes and not named:
+        words = f"{reference.name}.ipynb was not handed in, and counts as zero."
+        return NotebookResult(reference.name, Status.MISSING, notes=[Note(words, attention=True)])
+    causes += choice.foreign.values()
+    if not causes:
+        others = ", ".join(map(shown, list(submission.files)[:5]))
+        causes = [
+            f"No notebook was handed in, only {others}." if others else "The folder is empty."
+        ]
+    return NotebookResult(reference.name, Status.UNGRADED, " ".join(causes[:5]))
+
+
+def _add_blank(graded: Graded, reference: Reference, result: NotebookResult) -> None:
+    """Add a notebook that did not run. Its blank copy lets Formgrader take marks by hand."""
+    missing = result.status is Status.MISSING
+    state, points = (State.NOT_ATTEMPTED, 0.0) if missing else (State.UNGRADED, None)
+    result.cells = [blank_result(s, state, points) for s in reference.slots if s.points is not None]
+    graded.result.notebooks.append(result)
+    if not missing:
+        parts = repair(reference, Notebook([]), ()).parts
+        notes = [Note(f"Could not be graded. {result.cause} This is a blank copy.")]
+        graded.files[f"{reference.name}.ipynb"] = write_notebook(reference, parts, {}, notes)
+
+
+def _notes_on_files(result: NotebookResult) -> list[Note]:
+    notes = []
+    if result.file != f"{result.name}.ipynb":
+        notes.append(Note(f"{result.file} was recognised as {result.name}.", repair=True))
+    if result.other_attempts:
+        others = ", ".join(result.other_attempts)
+        notes.append(
+            Note(f"The latest attempt, {result.file}, counts. Also kept: {others}.", attention=True)
+        )
+    return notes

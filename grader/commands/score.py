@@ -1,0 +1,52 @@
+import json
+import sys
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
+@click.option(
+    "--cell-timeout",
+    type=click.FloatRange(min=0, min_open=True),
+    metavar="S",
+    help="Seconds that one cell may run.  [default: 30, and 180 in a chapter with C++]",
+)
+def command(paths: tuple[Path, ...], as_json: bool, cell_timeout: float | None) -> None:
+    """Run the public checks in notebooks or folders, and say what to do next.
+
+    Your files are not changed. The exit status is 1 only if a notebook could not be scored.
+    """
+    from concurrent.futures import ThreadPoolExecutor
+
+    from tqdm import tqdm
+
+    from grader.errors import UserError
+    from grader.grading.results import FORMAT, Status
+    from grader.grading.sandbox.runner import Runner
+    from grader.grading.scoring import describe, find_notebooks, next_step, score_notebook
+    from grader.grading.settings import Limits, Settings
+    from grader.grading.submission import Grader
+
+    files = find_notebooks(list(paths))
+    settings = Settings(Limits(cell_seconds=cell_timeout or 0))
+    with ThreadPoolExecutor(2) as threads, Runner() as runner:
+        grader = Grader(runner)
+        found = threads.map(lambda f: score_notebook(f, grader, settings, f in paths), files)
+        bar = tqdm(found, total=len(files), unit="notebook", disable=None, leave=False)
+        scores = sorted(filter(None, bar), key=lambda score: (not score.chapter, score.result.name))
+    if not scores:
+        raise UserError("No notebook there has checks. `tensortutor start DIR` copies the course.")
+    if as_json:
+        notebooks = [score.to_json() for score in scores]
+        totals = {key: sum(n[key] or 0 for n in notebooks) for key in ("points", "max_points")}
+        report = {"format": FORMAT, **totals, "next": next_step(scores), "notebooks": notebooks}
+        click.echo(json.dumps(report, indent=2))
+    else:
+        text = "\n".join([*map(describe, scores), "", f"Next: {next_step(scores)}"])
+        encoding = sys.stdout.encoding or "utf-8"
+        click.echo(text.encode(encoding, "replace").decode(encoding))
+    if any(score.result.status is Status.UNGRADED for score in scores):
+        raise SystemExit(1)

@@ -1,0 +1,139 @@
+"""The executed notebook that Formgrader shows, with nothing of the student's able to run in it."""
+
+import base64
+import json
+import re
+from typing import Any
+
+import nh3
+
+from grader.grading.assignment import Reference, checksum
+from grader.grading.outcome import Outcome
+from grader.grading.repair import Part
+from grader.grading.results import STOPS, Note
+
+_CELL_ID = re.compile(r"[\w-]{1,64}", re.ASCII)
+_BASE64 = re.compile(r"[A-Za-z0-9+/=\s]*")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_PICTURES = ("image/png", "image/jpeg")
+_TAG = re.compile(r"<(?!/?(?:b|i|u|em|strong|sub|sup|br|code|p) ?/?>)(?=[A-Za-z/!?])")
+_SCRIPT_LINK = re.compile(r"(javascript|vbscript):", re.IGNORECASE)
+_RISKY_STYLE = re.compile(r"url|image|fixed|\\", re.IGNORECASE)
+_MAX_LINES = 1000
+
+
+def _filter_attribute(tag: str, name: str, value: str) -> str | None:
+    if name == "src":
+        return value if value.startswith("data:image/") else None
+    return None if name == "style" and _RISKY_STYLE.search(value) else value
+
+
+_CLEANER = nh3.Cleaner(
+    attributes={
+        "*": {"style", "title", "colspan", "rowspan", "align"},
+        "img": {"src", "alt", "width", "height"},
+        "details": {"open"},
+    },
+    attribute_filter=_filter_attribute,
+    url_schemes={"data"},
+)
+
+
+def write_notebook(
+    reference: Reference, parts: list[Part], outcomes: dict[int, Outcome], notes: list[Note]
+) -> bytes:
+    cells: list[dict[str, Any]] = []
+    if notes:
+        lines = ["**Notes from grading**", *(f"- {' '.join(note.text.split())}" for note in notes)]
+        source = _inert("\n\n".join(lines))
+        cells.append({"cell_type": "markdown", "metadata": {}, "source": source})
+    counts = {index: count for count, index in enumerate(sorted(outcomes), start=1)}
+    for index, part in enumerate(parts):
+        cell = _cell(reference, part)
+        if part.cell.kind == "code":
+            cell["execution_count"] = counts.get(index)
+            cell["outputs"] = _outputs(outcomes.get(index, Outcome()), counts.get(index))
+        cells.append(cell)
+    taken = set()
+    for number, cell in enumerate(cells):
+        if not _CELL_ID.fullmatch(cell.get("id") or "") or cell["id"] in taken:
+            cell["id"] = f"graded-{number}"
+        taken.add(cell["id"])
+    notebook = {"cells": cells, "metadata": reference.notebook.metadata}
+    text = json.dumps(notebook | {"nbformat": 4, "nbformat_minor": 5}, ensure_ascii=False)
+    return _SURROGATE.sub("\ufffd", text).encode()
+
+
+def _cell(reference: Reference, part: Part) -> dict[str, Any]:
+    cell = part.cell
+    kind, source = cell.kind, cell.source
+    if part.own_text and kind != "code":
+        kind, source = "markdown", _inert(source)
+    metadata: dict[str, Any] = {"tags": cell.tags} if cell.tags else {}
+    if cell.grade_id and part.slot is not None:
+        slot = reference.slots[part.slot]
+        flags = {f: bool(cell.nbgrader.get(f)) for f in ("grade", "solution", "locked", "task")}
+        meta = {**flags, "grade_id": cell.grade_id, "schema_version": 3, "cell_type": kind}
+        meta |= {} if slot.points is None else {"points": slot.points}
+        given = slot.released if slot.role == "answer" and not part.unanswered else source
+        metadata["nbgrader"] = meta | {"checksum": checksum(given, kind, meta)}
+    written = {"cell_type": kind, "id": cell.id, "metadata": metadata, "source": source}
+    pictures = {name: _pictures(bundle) for name, bundle in cell.attachments.items()}
+    if kind == "markdown" and pictures:
+        written["attachments"] = {name: bundle for name, bundle in pictures.items() if bundle}
+    return written
+
+
+def _inert(markdown: str) -> str:
+    """A space after `<` unmakes a tag, and leaves maths and code readable."""
+    return _SCRIPT_LINK.sub(r"\1 :", _TAG.sub("< ", markdown))
+
+
+def _pictures(bundle: Any) -> dict[str, str]:
+    found = {kind: bundle.get(kind) for kind in _PICTURES} if isinstance(bundle, dict) else {}
+    return {
+        k: data for k, data in found.items() if isinstance(data, str) and _BASE64.fullmatch(data)
+    }
+
+
+def _outputs(outcome: Outcome, count: int | None) -> list[dict[str, Any]]:
+    outputs: list[dict[str, Any]] = []
+    for output in filter(lambda output: isinstance(output, dict), outcome.outputs):
+        kind = output.get("output_type")
+        if kind == "stream" and isinstance(output.get("text"), str):
+            name = "stderr" if output.get("name") == "stderr" else "stdout"
+            if not outputs or outputs[-1].get("name") != name:
+                outputs.append({"output_type": kind, "name": name, "text": ""})
+            outputs[-1]["text"] += output["text"]
+        elif kind in ("display_data", "execute_result") and (data := _data(output.get("data"))):
+            numbered = {"execution_count": count} if kind == "execute_result" else {}
+            outputs.append({"output_type": kind, "data": data, "metadata": {}, **numbered})
+    for output in outputs:
+        if len(lines := output.get("text", "").split("\n")) > _MAX_LINES:
+            output["text"] = "\n".join([*lines[: _MAX_LINES - 1], "... Output truncated ..."])
+    if outcome.stop:
+        words = f"This cell {STOPS[outcome.stop]}."
+        outputs.append(_error("CellStopped", words, [f"CellStopped: {words}"]))
+    elif error := outcome.error:
+        outputs.append(_error(error.name, error.message, error.traceback))
+    return outputs
+
+
+def _error(name: str, value: str, traceback: list[str]) -> dict[str, Any]:
+    return {"output_type": "error", "ename": name, "evalue": value, "traceback": traceback}
+
+
+def _data(bundle: Any) -> dict[str, str]:
+    if not isinstance(bundle, dict):
+        return {}
+    texts = {k: _SURROGATE.sub("\ufffd", v) for k, v in bundle.items() if isinstance(v, str)}
+    data = _pictures(texts)
+    if "text/plain" in texts:
+        data["text/plain"] = texts["text/plain"][:100_000]
+    data |= {k: _inert(texts[k]) for k in ("text/markdown", "text/latex") if k in texts}
+    if "text/html" in texts:
+        data["text/html"] = _CLEANER.clean(texts["text/html"])
+    elif "image/svg+xml" in texts:  # As a picture, SVG runs no script.
+        picture = base64.b64encode(texts["image/svg+xml"].encode()).decode()
+        data["text/html"] = f'<img src="data:image/svg+xml;base64,{picture}">'
+    return data

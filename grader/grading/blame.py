@@ -1,0 +1,66 @@
+"""Telling a fault of the grading machine from a fault of the student's.
+
+A student can raise any error, so none is believed. It is the machine's if the instructor's own
+answers meet it too, and lose a test that the student also lost.
+"""
+
+import re
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from grader.grading.marking import describe_stop
+from grader.grading.outcome import Outcome
+from grader.grading.repair import Part
+from grader.grading.settings import Limits
+
+_SCRATCH = re.compile(r"tensortutor-\w+[/\\]\w+")
+_ENVIRONMENTAL = {"ImportError", "OSError", "MemoryError", "UsageError"}
+_OPTIONS = {"time": "--cell-timeout", "memory": "--memory"}
+
+
+@dataclass
+class Run:
+    parts: list[Part]
+    outcomes: dict[int, Outcome]
+
+    def by_slot(self) -> dict[int | None, Outcome]:
+        return {self.parts[index].slot: outcome for index, outcome in self.outcomes.items()}
+
+    def lost_tests(self) -> set[int | None]:
+        return {
+            self.parts[index].slot
+            for index, outcome in self.outcomes.items()
+            if self.parts[index].role == "test"
+            and not outcome.passed
+            and not (outcome.error and outcome.error.is_blank_answer)
+        }
+
+    def troubles(self) -> dict[Hashable, tuple[Part, Outcome]]:
+        """The errors and stops that could be the machine's, each under a key to compare by."""
+        found: dict[Hashable, tuple[Part, Outcome]] = {}
+        for index, outcome in self.outcomes.items():
+            part, error = self.parts[index], outcome.error
+            on_purpose = part.role == "given" and "raises-exception" in part.cell.tags
+            if outcome.stop:
+                found.setdefault((outcome.stop, part.slot), (part, outcome))
+            elif error and error.machine_fault:
+                found.setdefault("claimed", (part, outcome))
+            elif error and error.kinds & _ENVIRONMENTAL and not on_purpose:
+                found.setdefault(_SCRATCH.sub("", error.summary), (part, outcome))
+        return found
+
+
+def machine_fault(student: Run, instructor: Run, limits: Limits) -> str | None:
+    """The cause, if the machine is what cost the student a test."""
+    lost = student.lost_tests() & instructor.lost_tests()
+    theirs = student.troubles()
+    for key, (part, outcome) in instructor.troubles().items():
+        if key not in theirs or not any((test or 0) >= (part.slot or 0) for test in lost):
+            continue
+        opening = f"even with the instructor's own answers, {part.label}"
+        if outcome.stop:
+            advice = f". Raise {_OPTIONS[outcome.stop]}" if outcome.stop in _OPTIONS else ""
+            return f"{opening} {describe_stop(outcome.stop, limits)}{advice}"
+        if outcome.error:
+            return f"{opening} fails with {outcome.error.summary}"
+    return None

@@ -1,0 +1,141 @@
+"""What a cell's Python binds and mentions, found without running it."""
+
+import ast
+import re
+import threading
+import warnings
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+_MAX_CHARACTERS = 200_000
+_MAX_MENDS = 20
+_MAGIC = re.compile(r"^([ \t]*)(?:[%!][A-Za-z%!./].*|[\w.]+\?\??)$", re.MULTILINE)
+_DEFINITION_START = re.compile(r"(def|class|async def|import|from) |@")
+_CONTINUATION = re.compile(r"[\s#)\]}]|$|(else|elif|except|finally)\b")
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_OWN_SCOPE = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_PATCHERS = {"setattr", "delattr", "patch", "__dict__", "vars", "modules"}
+_parsing = threading.Lock()  # Neither `ast.parse` nor `catch_warnings` is safe across threads.
+
+
+@dataclass
+class Names:
+    bound: set[str] = field(default_factory=set)  # Global names set or deleted; "*" for a star.
+    defined: set[str] = field(default_factory=set)  # Those that are functions or classes.
+    mentioned: set[str] = field(default_factory=set)  # Names and attributes, anywhere.
+    deferred: set[str] = field(default_factory=set)  # Names that function bodies mention.
+    patched: set[str] = field(default_factory=set)  # Attributes that may be assigned.
+    imported: set[str] = field(default_factory=set)  # Modules, dotted.
+
+
+def parse(source: str) -> list[ast.stmt]:
+    with _parsing, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            return ast.parse(source).body
+        except (ValueError, RecursionError, MemoryError) as error:
+            raise SyntaxError(f"the cell cannot be parsed: {error}") from None
+
+
+def parses(source: str) -> bool:
+    try:
+        parse(without_magics(source))
+    except SyntaxError:
+        return False
+    return True
+
+
+def salvage(source: str) -> list[ast.stmt]:
+    """The top-level statements that parse. A broken one is dropped up to the next definition."""
+    lines = source.split("\n")
+    for _ in range(_MAX_MENDS):
+        try:
+            return parse("\n".join(lines))
+        except SyntaxError as error:
+            start = min(error.lineno or 1, len(lines)) - 1
+        while start and (_CONTINUATION.match(lines[start]) or not parses("\n".join(lines[:start]))):
+            start -= 1
+        end = start + 1
+        while end < len(lines) and not _DEFINITION_START.match(lines[end]):
+            end += 1
+        lines[start:end] = [""] * (end - start)
+    return []
+
+
+def is_definition(statement: ast.stmt) -> bool:
+    """Whether a statement only defines or imports something."""
+    if isinstance(statement, ast.Assign):
+        return isinstance(statement.value, ast.Lambda)
+    return isinstance(statement, (*_FUNCTIONS, ast.Import, ast.ImportFrom))
+
+
+def without_magics(source: str) -> str:
+    return _MAGIC.sub(r"\1pass", source)
+
+
+def statements(source: str) -> list[tuple[ast.stmt, str]]:
+    """Each top-level statement of a cell, with its lines."""
+    if len(source) > _MAX_CHARACTERS or source.lstrip().startswith("%%cpp"):
+        return []
+    lines = source.split("\n")
+    found = []
+    for node in salvage(without_magics(source)):
+        first = min([node.lineno, *(d.lineno for d in getattr(node, "decorator_list", []))])
+        found.append((node, "\n".join(lines[first - 1 : node.end_lineno])))
+    return found
+
+
+@lru_cache(maxsize=1024)
+def names_in(source: str) -> Names:
+    names = names_of(node for node, _ in statements(source))
+    for line in re.findall(r"^\s*%.*", source, re.MULTILINE):
+        names.mentioned.update(re.findall(r"\w+", line))
+    return names
+
+
+def names_of(body: Iterable[ast.stmt]) -> Names:
+    names, strings = Names(), set()
+    pending: list[tuple[ast.AST, bool, bool]] = [(node, True, False) for node in body]
+    while pending:
+        node, is_global, is_deferred = pending.pop()
+        bound: list[str] = []
+        if isinstance(node, ast.Name):
+            names.mentioned.add(node.id)
+            if is_deferred:
+                names.deferred.add(node.id)
+            if not isinstance(node.ctx, ast.Load):
+                bound = [node.id]
+        elif isinstance(node, ast.Attribute):
+            names.mentioned.add(node.attr)
+            if not isinstance(node.ctx, ast.Load):
+                names.patched.add(node.attr)
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+            strings.add(node.value.rpartition(".")[2])
+        elif isinstance(node, ast.Import | ast.ImportFrom):
+            bound = [(alias.asname or alias.name).split(".")[0] for alias in node.names]
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            names.imported.update(prefix + alias.name for alias in node.names)
+        elif isinstance(node, ast.Global):
+            names.bound.update(node.names)
+        elif isinstance(node, _FUNCTIONS):
+            bound = [node.name]
+            if is_global:
+                names.defined.add(node.name)
+        if is_global:
+            names.bound.update(bound)
+        is_global = is_global and not isinstance(node, _FUNCTIONS + _OWN_SCOPE)
+        is_deferred = is_deferred or isinstance(node, (*_FUNCTIONS, ast.Lambda))
+        pending += [(child, is_global, is_deferred) for child in ast.iter_child_nodes(node)]
+    if names.mentioned & _PATCHERS:
+        names.patched |= {text for text in strings if text.isidentifier()}
+        names.patched |= names.mentioned & {"modules"}
+    return names
+
+
+def union(sources: Iterable[str]) -> Names:
+    total = Names()
+    for source in sources:
+        for kind, found in vars(names_in(source)).items():
+            getattr(total, kind).update(found)
+    return total

@@ -1,0 +1,212 @@
+"""Running a repaired notebook so that a fault costs only the statement that has it.
+
+When a cell passes a limit or kills its process, the notebook starts again in a new process, and
+that cell stops short of the statement at fault. A cell's first outcome is the one that counts.
+"""
+
+import secrets
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from grader.grading.assignment import Reference
+from grader.grading.code import union
+from grader.grading.outcome import Outcome, text
+from grader.grading.plan import Step, plan_steps
+from grader.grading.repair import Part
+from grader.grading.sandbox.process import MachineFault, Process
+from grader.grading.settings import MB
+from grader.grading.workspace import Workspace
+
+_STARTUP_SECONDS = 300
+_KILLED = -9
+_CELL_BYTES = 6 * MB
+_NOTEBOOK_BYTES = 30 * MB
+# Added cells may cost this many restarts or time limits. Then only their definitions run, and
+# after as many again they do not run at all.
+_PATIENCE = 10
+
+
+@dataclass
+class _Fault:
+    step: int
+    statement: int | None
+    outcome: Outcome
+    doubtful: bool = False  # It may have been the machine's doing.
+
+
+class Execution:
+    def __init__(self, reference: Reference, parts: list[Part], workspace: Workspace) -> None:
+        self.reference, self.parts, self.workspace = reference, parts, workspace
+        self.limits = workspace.limits
+        self.steps = plan_steps(reference, parts)
+        self.results: dict[int, Outcome] = {}  # By step.
+        self.stop_at: dict[int, int | None] = {}  # None leaves the whole step out.
+        self.skipped: dict[int, set[int]] = {}
+        self.doubted: set[int] = set()
+        self.cleared: set[int] = set()
+        self.trial: tuple[_Fault, list[int]] | None = None
+        self.strikes = 0.0
+        self.stored_bytes = 0
+
+    def run(self) -> dict[int, Outcome]:
+        """The outcome of each part that runs."""
+        while fault := self._run_once():
+            self._handle(fault)
+        outcomes: dict[int, Outcome] = {}
+        for number, step in enumerate(self.steps):
+            outcome = self.results.get(number, Outcome())
+            if step.retry_for is None:
+                outcomes[step.part] = outcome
+            elif outcome.passed:
+                outcomes[step.part] = outcome
+                if step.part == step.retry_for:
+                    outcome.notes.append("It passed with definitions from further down.")
+        return outcomes
+
+    def _handle(self, fault: _Fault) -> None:
+        number = fault.step
+        if fault.doubtful and number not in self.doubted:
+            self.doubted.add(number)
+            return
+        suspects = [
+            earlier
+            for earlier, outcome in self.results.items()
+            if earlier < number
+            and outcome.lingering
+            and earlier not in self.skipped
+            and self._part(earlier).role != "given"
+        ]
+        if self.trial:
+            # Leaving the suspects out did not help, so the fault was the cell's own.
+            (fault, suspects), self.trial = self.trial, None
+            for earlier in suspects:
+                del self.skipped[earlier]
+        elif suspects and number not in self.cleared:
+            # A thread, a timer or a hoard of memory from an earlier cell may be to blame.
+            self.cleared.add(number)
+            self.skipped |= {earlier: self.results[earlier].lingering for earlier in suspects}
+            self.trial = fault, suspects
+            return
+        self.results.setdefault(fault.step, fault.outcome)
+        self.strikes += self._part(fault.step).role == "added"
+        before = self.stop_at.get(fault.step)
+        shorter = fault.statement is not None and (before is None or fault.statement < before)
+        self.stop_at[fault.step] = fault.statement if shorter else None
+
+    def _run_once(self) -> _Fault | None:
+        process = self.workspace.start()
+        fault = None
+        try:
+            self._greet(process)
+            for number in range(len(self.steps)):
+                if self._is_due(number) and (fault := self._run_step(process, number)):
+                    break
+        finally:
+            ending = process.end()
+        if fault and not fault.outcome.stop:
+            fault.outcome.stop = ending.limit or "crash"
+            # The kernel kills when the machine is short of memory. A clock can run out just as
+            # its cell ends.
+            killed = ending.limit is None and ending.status == _KILLED
+            fault.doubtful = killed or (ending.limit == "time" and ending.clock != process.clock)
+        return fault
+
+    def _greet(self, process: Process) -> None:
+        answers = self.reference.answer_names
+        student = union(part.cell.source for part in self.parts if part.runs and part.own_text)
+        process.start_clock(_STARTUP_SECONDS)
+        process.send(
+            self.workspace.setup()
+            | {
+                "answers_bind": sorted(answers.bound),
+                "answers_mention": sorted(answers.mentioned),
+                "patched": sorted(student.patched - answers.patched),
+            }
+        )
+        reply = process.receive()[0] or {}
+        if not reply.get("ready"):
+            detail = text(reply.get("broken")) or "it may need a higher memory limit"
+            raise MachineFault(f"the process for student code did not start ({detail})")
+
+    def _part(self, number: int) -> Part:
+        return self.parts[self.steps[number].part]
+
+    def _is_due(self, number: int) -> bool:
+        step = self.steps[number]
+        if self.stop_at.get(number, 0) is None:
+            return False
+        if self._part(number).role == "added":
+            return self.strikes < 2 * _PATIENCE
+        if step.retry_for is None:
+            return True
+        if self._first(step.retry_for).passed:
+            return False
+        if step.part != step.retry_for:
+            return _wants_name(self._first(step.part), blank_counts=False)
+        involved = [s.part for s in self.steps if s.retry_for == step.retry_for]
+        return step.redefined or any(_wants_name(self._first(part)) for part in involved)
+
+    def _first(self, part: int) -> Outcome:
+        return self.results.get(self.steps.index(Step(part)), Outcome())
+
+    def _run_step(self, process: Process, number: int) -> _Fault | None:
+        part, token, started = self._part(number), secrets.token_hex(8), time.monotonic()
+        process.start_clock(self.limits.cell_seconds)
+        process.send(
+            {
+                "token": token,
+                "source": part.cell.source,
+                "role": part.role,
+                "locked": part.slot is not None and self.reference.slots[part.slot].locked,
+                "stop_at": self.stop_at.get(number),
+                "skip": sorted(self.skipped.get(number, ())),
+                "definitions_only": part.role == "added" and self.strikes >= _PATIENCE,
+            }
+        )
+        outcome, statement = self._listen(process, token, keep=number not in self.results)
+        if part.role == "added":
+            self.strikes += (time.monotonic() - started) / max(self.limits.cell_seconds, 10)
+        if not outcome.finished:
+            return _Fault(number, statement, outcome)
+        if self.trial and self.trial[0].step == number:
+            if outcome.error:
+                return self.trial[0]
+            for earlier in self.trial[1]:
+                self.results[earlier].notes.append(
+                    "It left work running or memory held, which stopped a later cell. "
+                    "The later cells ran without that."
+                )
+            self.trial = None
+        self.results.setdefault(number, outcome)
+        return None
+
+    def _listen(self, process: Process, token: str, keep: bool) -> tuple[Outcome, int | None]:
+        outcome, statement, received = Outcome(), None, 0
+        while True:
+            message: Any
+            message, size = process.receive()
+            received += size
+            if message is None:
+                break
+            if message.get("flood") or received > self.limits.output_mb * MB:
+                outcome.stop = "output"
+                break
+            if message.get("done") == token:
+                outcome.finish(message)
+                break
+            if type(message.get("at")) is int:
+                statement = max(0, message["at"])
+            elif message.get("clear"):
+                outcome.outputs = []
+            elif keep and received <= _CELL_BYTES and self.stored_bytes < _NOTEBOOK_BYTES:
+                self.stored_bytes += size
+                outcome.outputs.append(message.get("output"))
+        return outcome, statement
+
+
+def _wants_name(outcome: Outcome, blank_counts: bool = True) -> bool:
+    if not (error := outcome.error):
+        return False
+    wants = "NameError" in error.kinds or "NameError" in error.feedback
+    return wants or (blank_counts and error.is_blank_answer)

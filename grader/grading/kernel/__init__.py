@@ -1,0 +1,1 @@
+"""What runs inside the contained process: the cells, and the guard on the given state."""

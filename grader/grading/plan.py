@@ -1,0 +1,51 @@
+"""The order in which a repaired notebook's cells run, with second tries for late definitions."""
+
+import builtins
+from dataclasses import dataclass
+
+from grader.grading.assignment import Reference
+from grader.grading.code import names_in, union
+from grader.grading.repair import Part
+
+
+@dataclass
+class Step:
+    part: int  # Its index in the repaired notebook.
+    # A second try, made at the end of the notebook only if this test has not passed.
+    retry_for: int | None = None
+    redefined: bool = False  # Otherwise it is made only for want of a name.
+
+
+def plan_steps(reference: Reference, parts: list[Part]) -> list[Step]:
+    steps = [Step(index) for index, part in enumerate(parts) if part.runs]
+    for index, part in enumerate(parts):
+        if part.role == "test" and part.runs:
+            steps += _second_try(reference, parts, index)
+    return steps
+
+
+def _second_try(reference: Reference, parts: list[Part], index: int) -> list[Step]:
+    """People define a helper, or a better answer, further down and then run the test again."""
+    test = reference.slots[parts[index].slot or 0]
+    above = [part for part in parts[:index] if part.runs and not part.unanswered]
+    below = [part for part in parts[index + 1 :] if part.runs and part.own_text]
+    later_slots = reference.slots[(parts[index].slot or 0) + 1 :]
+    examined = set().union(*(reference.slots[n].names.bound for n in test.answers))
+    # Where the assignment itself reuses a name, its last value is not this test's to see.
+    if any(slot.names.bound & examined & test.names.mentioned for slot in later_slots):
+        return []
+    needed = set(test.names.mentioned)
+    for part in reversed(above):
+        if part.own_text and (names := names_in(part.cell.source)).bound & needed:
+            needed |= names.mentioned
+    missing = needed - union(part.cell.source for part in above).bound - vars(builtins).keys()
+    supplied = redefined = False
+    for part in below:
+        names = names_in(part.cell.source)
+        expected = reference.slots[part.slot].names.bound if part.slot is not None else set()
+        supplied = supplied or bool(names.bound & missing)
+        redefined = redefined or bool(names.defined & needed - expected)
+    if not (supplied or redefined):
+        return []
+    answers = [n for n, part in enumerate(parts) if part.slot in test.answers and part.runs]
+    return [Step(n, retry_for=index, redefined=redefined) for n in [*answers, index]]

@@ -1,0 +1,84 @@
+"""Grading many submissions at once on this machine."""
+
+import glob
+import os
+from collections.abc import Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Protocol
+
+import psutil
+
+from grader.grading.assignment import Assignment
+from grader.grading.folders import Folder
+from grader.grading.preparing import modules_for
+from grader.grading.reading import Unreadable, read_notebook
+from grader.grading.sandbox.runner import Runner
+from grader.grading.settings import MB
+from grader.grading.submission import Graded, Grader
+
+
+@dataclass
+class Job:
+    student: str
+    folder: Folder
+
+
+class Pool(Protocol):
+    def grade(self, assignment: Assignment, jobs: Iterator[Job]) -> Iterator[tuple[Job, Graded]]:
+        """Yield results as they come, holding only a few submissions at a time."""
+
+    def gaps(self) -> list[str]:
+        """What student code could do for want of the kernel's guards."""
+
+    def close(self) -> None: ...
+
+
+class LocalPool:
+    def __init__(self, jobs: int | None = None) -> None:
+        self.jobs = jobs
+        self.runner = Runner()
+        self.grader = Grader(self.runner)
+
+    def anticipate(self, source: Path, assignment: str | None) -> None:
+        """Start importing what the notebooks seem to need, while the course itself is opened."""
+        with suppress(OSError, Unreadable):
+            paths = source.glob(
+                f"*{glob.escape(Path(assignment or '').name)}*/*.ipynb".replace("**", "*")
+            )
+            if path := min(paths, default=None):
+                cells = [c for c in read_notebook(path).cells if "not-graded" not in c.tags]
+                self.runner.warm(
+                    modules_for("\n".join(c.source for c in cells if c.kind == "code"))
+                )
+
+    def grade(self, assignment: Assignment, jobs: Iterator[Job]) -> Iterator[tuple[Job, Graded]]:
+        workers = self.jobs or _workers_that_fit(assignment.settings.limits.memory_mb * MB)
+        threads = ThreadPoolExecutor(workers)
+        running: dict[Future[Graded], Job] = {}
+        try:
+            while True:
+                for job in islice(jobs, 2 * workers - len(running)):
+                    running[
+                        threads.submit(self.grader.grade, assignment, job.folder, job.student)
+                    ] = job
+                if not running:
+                    return
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    yield running.pop(future), future.result()
+        finally:
+            threads.shutdown(wait=False, cancel_futures=True)
+
+    def gaps(self) -> list[str]:
+        return self.runner.guards.gaps()
+
+    def close(self) -> None:
+        self.runner.close()
+
+
+def _workers_that_fit(memory_each: int) -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(1, min(cores or 1, psutil.virtual_memory().available // memory_each))

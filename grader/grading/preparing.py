@@ -1,0 +1,56 @@
+"""What is done once for an assignment, outside the sandbox: imports, and C++ headers."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from grader.grading.sandbox.process import MachineFault
+
+# Libraries that are known to survive a fork, with the parts that they load only on first use.
+_LIBRARIES = {
+    "numpy": ["numpy", "numpy.random", "numpy.testing"],
+    "torch": ["numpy.random", "torch"],
+    "tensortutor": [
+        "numpy.random",
+        "torch",
+        *(f"tensortutor.{part}.*" for part in ("checks", "errors", "pictures", "cpp")),
+        "tensortutor.description",
+        "tensortutor.extension",
+    ],
+    "matplotlib": ["numpy.random", "matplotlib.pyplot", "matplotlib_inline.backend_inline"],
+    **{name: [name] for name in "ipywidgets networkx pytest sympy unittest".split()},
+    **{name: ["numpy.random", name] for name in "pandas scipy seaborn sklearn".split()},
+}
+_SLOW_FIRST_USES = {
+    r"\boptim\b|torch\.testing|torch\.func\b|torch\.compile": ("torch", ["torch._dynamo"]),
+    r"\bexplore\b": ("tensortutor", ["ipywidgets", "tensortutor.explorers.*"]),
+    r"\bsimulate\b": ("tensortutor", ["tensortutor.devices.*"]),
+}
+_PREPARE_CPP = """
+import sys, tensortutor.cpp
+try:
+    print(tensortutor.cpp.prepare())
+except Exception as error:
+    sys.exit(str(error))
+"""
+
+
+def modules_for(code: str) -> list[str]:
+    """The modules worth importing before forking, for notebooks with this code."""
+    used = {name for name in _LIBRARIES if re.search(rf"\b(import|from|load_ext) {name}\b", code)}
+    modules = [module for name in _LIBRARIES if name in used for module in _LIBRARIES[name]]
+    for pattern, (library, more) in _SLOW_FIRST_USES.items():
+        if library in used and re.search(pattern, code):
+            modules += more
+    return list(dict.fromkeys(modules))
+
+
+def prepare_cpp() -> Path:
+    """Build the headers that every C++ cell shares, and return their folder."""
+    done = subprocess.run(
+        [sys.executable, "-P", "-c", _PREPARE_CPP], capture_output=True, text=True, check=False
+    )
+    if done.returncode:
+        raise MachineFault(f"C++ cannot be compiled here. {done.stderr.strip()[-600:]}")
+    return Path(done.stdout.splitlines()[-1])

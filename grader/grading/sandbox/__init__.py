@@ -1,0 +1,1 @@
+"""Starting student code in a contained process, and limiting it from outside."""
