@@ -49,6 +49,8 @@ def isolated() -> Iterator[list[warnings.WarningMessage]]:
             stack.callback(torch.cuda.set_rng_state_all, torch.cuda.get_rng_state_all())
         stack.callback(torch.set_default_dtype, torch.get_default_dtype())
         torch.set_default_dtype(torch.float32)
+        if torch.get_default_device().type != "cpu":
+            stack.enter_context(torch.device("cpu"))
         stack.enter_context(torch.enable_grad())
         _silence_stderr(stack)
         caught = stack.enter_context(warnings.catch_warnings(record=True))
