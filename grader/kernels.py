@@ -29,5 +29,10 @@ def is_transient(message: Mapping[str, Any]) -> bool:
     return message["msg_type"] == "update_display_data" or bool(ours.get("transient"))
 
 
+def may_skip(error_name: str) -> bool:
+    """Whether this error only says that the machine lacks something. In CI nothing is skipped."""
+    return error_name in ("MachineFault", "CorpusError") and not os.environ.get("CI")
+
+
 def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -31,7 +31,7 @@ def chromium():
 
 
 @contextmanager
-def jupyter_lab(folder, command=("-m", "jupyterlab"), env=None):
+def jupyter_lab(folder, command=("-m", "jupyterlab"), env=None, python=sys.executable):
     """Serve `folder` on loopback with settings of its own. Yields `url(path)`, with the token."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -49,7 +49,7 @@ def jupyter_lab(folder, command=("-m", "jupyterlab"), env=None):
             f"JUPYTER_{name}_DIR": f"{home}/{name}" for name in ("CONFIG", "DATA", "RUNTIME")
         }
         server = subprocess.Popen(
-            [sys.executable, *command, *options],
+            [python, *command, *options],
             cwd=folder,
             env={**os.environ, **private, **(env or {})},
             stdin=subprocess.DEVNULL,

@@ -12,6 +12,7 @@ from grader.authoring.notebook import lay_out
 from grader.authoring.release import learner_copy
 from grader.authoring.source import read_chapter
 from grader.authoring.workbench import Workbench
+from grader.kernels import may_skip
 from tensortutor.checks import CAUSES, CheckFailed, NotAttempted
 
 # A class may use any private seed, so verdicts must not depend on it.
@@ -34,6 +35,7 @@ class Audit:
     exercises: int
     samples: list[Sample] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    skipped: str = ""
 
 
 def audit_chapter(source: Path) -> Audit:
@@ -44,6 +46,8 @@ def audit_chapter(source: Path) -> Audit:
         try:
             auditor.prove(exercise, blank=learner[f"{exercise.name}-answer"])
         except SourceError as error:
+            if may_skip(type(error.__cause__).__name__):
+                return Audit(chapter.id, 0, skipped=str(error.__cause__))
             auditor.audit.problems.append(error.message)
         for problem in _leaks(exercise, learner):
             auditor.complain(exercise, exercise.line, problem)
@@ -96,7 +100,7 @@ class _Auditor:
             raise
         except Exception as error:
             problem = f"{exercise.name}: this answer or its check raised {error!r}"
-            raise SourceError(self.path, cell.line, problem) from None
+            raise SourceError(self.path, cell.line, problem) from error
 
 
 def _leaks(exercise: Exercise, learner: dict[str, str]) -> Iterator[str]:

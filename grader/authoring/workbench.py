@@ -39,7 +39,7 @@ class Workbench:
         try:
             self._run(cell.source)
         except Exception as error:
-            raise SourceError(self._path, cell.line, f"{type(error).__name__}: {error}") from None
+            raise SourceError(self._path, cell.line, f"{type(error).__name__}: {error}") from error
 
     def _run(self, source: str) -> None:
         code, name = self._shell.transform_cell(source), f"<cell {next(self._numbers)}>"

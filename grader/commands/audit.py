@@ -19,6 +19,9 @@ def command(chapters: tuple[str, ...], verbose: int, at_least: float) -> None:
 
     problems, named, total = [], 0, 0
     for audit in for_each_chapter(audit_chapter, chapter_sources(chapters), "Auditing"):
+        if audit.skipped:
+            click.echo(f"{audit.chapter:<22}skipped: {audit.skipped}")
+            continue
         right = [sample for sample in audit.samples if sample.named == sample.label]
         click.echo(
             f"{audit.chapter:<22}{audit.exercises:>3} exercises, "

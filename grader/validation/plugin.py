@@ -10,7 +10,7 @@ import nbformat
 import pytest
 from nbval import plugin as nbval
 
-from grader.kernels import is_transient
+from grader.kernels import is_transient, may_skip
 from grader.validation import rules
 from grader.validation.images import changed_image
 
@@ -28,6 +28,8 @@ def pytest_collection(session: pytest.Session) -> bool:
 
 
 class StrictNotebook(nbval.IPyNbFile):
+    lacking = ""  # what this machine lacks, once a cell has said so
+
     def collect(self) -> Iterator["StrictCell"]:
         # nbval's own `collect` cannot read a file with a BOM, and makes only its own kind of cell.
         self.nb = nbformat.reads(self.path.read_text(encoding="utf-8-sig"), as_version=4)
@@ -53,12 +55,25 @@ class StrictCell(nbval.IPyNbCell):
         self.output_timeout = 60  # nbval's 5 s is too short on a busy machine
         if self.options["skip"]:
             self.raise_cell_error("This cell is skipped. Every cell must run.")
-        super().runtest()
+        self._run_unless_lacking()
         problem = rules.broken_rule(self.parent.nb, self.cell, self.options, self.test_outputs)
         if problem is None and self.options["check"]:
             problem = changed_image(self.cell.outputs, self.test_outputs)
         if problem is not None:
             self.raise_cell_error(problem)
+
+    def _run_unless_lacking(self) -> None:
+        try:
+            if not self.parent.lacking:
+                super().runtest()
+        except nbval.NbCellError:
+            for output in self.test_outputs or []:
+                if may_skip(output.get("ename", "")):
+                    self.parent.lacking = f"{self.path.name}: {output.evalue}"
+            if not self.parent.lacking:
+                raise
+        if self.parent.lacking:
+            pytest.skip(self.parent.lacking)
 
     def compare_outputs(self, test: Any, ref: Any, skip_compare: Any = None) -> bool:
         if super().compare_outputs(test, ref, skip_compare):

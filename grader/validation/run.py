@@ -35,7 +35,7 @@ def validate(
     notebooks = sorted(notebooks, key=lambda path: (_is_heavy(path), path.name), reverse=True)
     workers = min(jobs or core_count(), len(notebooks))
     root = os.path.commonpath([notebook.parent for notebook in notebooks])
-    command = [sys.executable, "-m", "pytest", "-q", "-c", os.devnull, f"--rootdir={root}"]
+    command = [sys.executable, "-m", "pytest", "-q", "-rfs", "-c", os.devnull, f"--rootdir={root}"]
     command += ["--noconftest", "--assert=plain", "-p", "no:cacheprovider", "--nbval-current-env"]
     command += ["-p", "grader.validation.plugin", "-p", "nbval.plugin", "-p", "xdist.plugin"]
     if workers > 1:

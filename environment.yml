@@ -1,0 +1,44 @@
+# conda env create -f environment.yml && conda activate tensortutor && make lab
+# The versions that shape the stored outputs are those of constraints.txt.
+name: tensortutor
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - pytorch-cpu=2.13.0
+  - numpy=2.4
+  - matplotlib-base=3.11
+  - spacy=3.8
+  - charset-normalizer>=3.3,<4
+  - click>=8.2,<9
+  - filelock>=3.16
+  - ipywidgets>=8.1,<9
+  - jupyterlab>=4.4,<5
+  - jupytext>=1.17,<2
+  - nbgrader>=0.9.5,<0.10
+  - nbval>=0.11,<0.12
+  - platformdirs>=4
+  - pooch>=1.8,<2
+  - psutil>=6
+  - pytest>=8
+  - pytest-xdist>=3.7
+  - tokenizers>=0.21,<2
+  - tqdm>=4.66
+  - distributed>=2025.1
+  # For the C++ chapters
+  - cxx-compiler
+  - cmake
+  - make
+  - ninja
+  # For installing the project and for `make test`
+  - pip
+  - editables
+  - hatchling
+  - hypothesis
+  - mypy
+  - python-build
+  - ruff
+  - pip:
+      - import-linter
+      - playwright

@@ -1,0 +1,83 @@
+"""A learner's path in a real browser, from `tensortutor lab` to marks from stock nbgrader."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+from browser_support import Notebook, jupyter_lab
+from nbgrader.api import Gradebook
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.browser
+expect.set_options(timeout=90_000)
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    home = tmp_path_factory.mktemp("learner")
+    with jupyter_lab(home, ("-m", "grader", "lab", "work")) as url:
+        yield url, home / "work"
+
+
+def cell_id(notebook, text):
+    return notebook.page.evaluate(
+        "text => window.jupyterapp.shell.currentWidget.content.widgets"
+        ".find(cell => cell.model.sharedModel.getSource().startsWith(text)).model.id",
+        text,
+    )
+
+
+def test_lab_opens_on_the_course_map(lab, page):
+    url, _ = lab
+    page.goto(url())
+    page.get_by_role("link", name="Indexing", exact=True).click()
+    expect(page.get_by_role("heading", name="Integers and slices")).to_be_visible()
+
+
+def test_wrong_then_right_then_graded_by_stock_nbgrader(lab, page, tmp_path):
+    url, work = lab
+    page.goto(url("lab/tree/02_indexing.ipynb?reset"))
+    notebook = Notebook(page)
+    picture = notebook.select(cell_id(notebook, "show.index(x)[:1, :2]"))
+    expect(picture.locator("td[style*=background]").first).to_be_visible()  # still untrusted
+
+    notebook.run("setup")
+    notebook.run("last_column-answer")
+    blank = notebook.run("last_column-check")
+    expect(blank).to_contain_text("not attempted yet")
+    expect(blank).not_to_contain_text("Traceback")
+
+    for answer, verdict in (("x[-1]", "Wrong dimension"), ("x[:, -1]", "✓ last_column")):
+        notebook.type_into("last_column-answer", f"def last_column(x):\n    return {answer}")
+        notebook.run("last_column-answer")
+        expect(notebook.run("last_column-check")).to_contain_text(verdict)
+    notebook.command("docmanager:save")
+
+    course = tmp_path / "course"
+    init = [sys.executable, "-m", "grader", "course", "init", course, "--chapters", "02"]
+    subprocess.run(init, check=True)
+    handed_in = course / "submitted" / "ada" / "02_indexing"
+    handed_in.mkdir(parents=True)
+    shutil.copy(work / "02_indexing.ipynb", handed_in)
+    subprocess.run(
+        [sys.executable, "-m", "nbgrader", "autograde", "02_indexing"], cwd=course, check=True
+    )
+    with Gradebook(f"sqlite:///{course}/gradebook.db") as gradebook:
+        grades = gradebook.find_submission_notebook("02_indexing", "02_indexing", "ada").grades
+        assert {grade.name: grade.score for grade in grades if grade.score} == {
+            "last_column-check": 1
+        }
+
+
+def test_run_all_gets_through_an_untouched_chapter_and_its_explorer_moves(lab, page):
+    url, work = lab
+    shutil.copy(work / "02_indexing.ipynb", work / "copy.ipynb")
+    page.goto(url("lab/tree/copy.ipynb?reset"))
+    notebook = Notebook(page)
+    notebook.command("notebook:run-all-cells")
+    expect(notebook.select("progress")).to_contain_text("exercises pass")
+
+    explorer = notebook.select(cell_id(notebook, "explore.index"))
+    explorer.locator("input[type=text]").fill("1, :2, None")
+    expect(explorer).to_contain_text("[2, 1, 4]")

@@ -1,0 +1,43 @@
+import click
+import pytest
+from command_support import tensortutor
+
+from grader.cli import course, main
+from grader.paths import NOTEBOOKS, chapter_notebooks
+
+COMMANDS = [[name] for name in main.list_commands(click.Context(main))]
+COMMANDS += [["course", name] for name in course.list_commands(click.Context(course))]
+
+
+@pytest.mark.parametrize("command", COMMANDS, ids=" ".join)
+def test_every_command_has_help(command):
+    result = tensortutor(*command, "--help")
+    assert result.exit_code == 0 and f"{' '.join(command)} [OPTIONS]" in result.output
+
+
+def test_start_adds_what_is_missing_and_keeps_what_is_there(tmp_path):
+    work = tmp_path / "my course"
+    assert tensortutor("start", work).exit_code == 0
+    first, second, *_ = chapter_notebooks(work)
+    first.write_text("my answers")
+    second.unlink()
+    assert "Copied 1 file" in tensortutor("start", work).output
+    assert first.read_text() == "my answers"
+    assert second.read_bytes() == (NOTEBOOKS / second.name).read_bytes()
+
+
+@pytest.mark.parametrize("inside", ["", "folder"])
+def test_start_names_a_path_that_cannot_be_a_folder(tmp_path, inside):
+    (tmp_path / "file").write_text("kept")
+    result = tensortutor("start", tmp_path / "file" / inside)
+    assert result.exit_code == 1 and str(tmp_path / "file") in result.output
+
+
+def test_doctor_names_what_is_missing_and_the_fix(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.delenv("CXX", raising=False)
+    monkeypatch.setenv("TENSORTUTOR_MULTI30K", str(tmp_path))
+    result = tensortutor("doctor")
+    assert result.exit_code == 0
+    for part in ("✓ PyTorch", "✗ C++ compiler", "g++", "✗ Multi30k", "TENSORTUTOR_MULTI30K"):
+        assert part in result.output

@@ -1,0 +1,107 @@
+"""One run of `validate` over many small notebooks, each sound or broken in one way."""
+
+import base64
+import io
+import shutil
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import nbformat
+import pytest
+from command_support import tensortutor
+from matplotlib.figure import Figure
+from nbformat.v4 import new_code_cell, new_notebook, new_output
+
+from grader.paths import NOTEBOOKS
+
+pytestmark = pytest.mark.slow
+
+
+def cell(source, printed=None, tags=(), count=1, outputs=()):
+    stream = [new_output("stream", name="stdout", text=text) for text in printed or ()]
+    metadata = {"tags": list(tags)}
+    return new_code_cell(
+        source, execution_count=count, outputs=[*stream, *outputs], metadata=metadata
+    )
+
+
+def plot(values, dpi=100):
+    figure, png = Figure(figsize=(4, 3)), io.BytesIO()
+    figure.subplots().plot(values)
+    figure.savefig(png, dpi=dpi)
+    return base64.b64encode(png.getvalue()).decode()
+
+
+def drawing(stored, fresh):
+    output = new_output("display_data", {"image/png": stored})
+    return cell(f"display({{'image/png': {fresh!r}}}, raw=True)", outputs=[output])
+
+
+SOUND = [
+    cell("print('a', flush=True); import time; time.sleep(0.3); print('b')", ["a\nb", "\n"]),
+    cell("print(object())", ["<object object at 0x7f0123456789>\n"]),
+    cell("# varies: it is the time\ntime.time()", tags=["nbval-ignore-output"]),
+    cell("display(1, display_id='x', metadata={'tensortutor': {'transient': True}}).update(2)"),
+    drawing(plot([1, 3, 2]), plot([1, 3, 2], dpi=101)),
+    cell("", count=None),
+]
+BROKEN = {
+    "+fresh": cell("print('fresh')", ["stale\n"]),
+    "never executed": cell("print(1)", count=None),
+    "raised none": cell("pass", tags=["raises-exception"]),
+    "marked as raising": cell("# NBVAL_RAISES_EXCEPTION"),
+    "without a reason": cell("print(1)", ["2\n"], tags=["nbval-ignore-output"]),
+    "is ignored": cell("# NBVAL_IGNORE_OUTPUT\nprint(1)", ["2\n"]),
+    "is skipped": cell("1 / 0", tags=["nbval-skip"]),
+    "ZeroDivisionError": cell("1 / 0"),
+    "no longer looks like": drawing(plot([1, 3, 2]), plot([1, 3, 1.2])),
+}
+
+
+def validate(*arguments, **options):
+    command = [sys.executable, "-m", "grader", "validate", *arguments]
+    return subprocess.run(command, capture_output=True, text=True, **options)
+
+
+def test_sound_cells_pass_under_any_file_name(tmp_path):
+    path = tmp_path / "notes [1]::final.ipynb"
+    path.write_text(nbformat.writes(new_notebook(cells=SOUND)), "utf-8-sig", newline="\r\n")
+    result = validate(path)
+    assert result.returncode == 0 and f"{len(SOUND)} passed" in result.stdout, result.stdout
+
+
+def test_each_broken_cell_fails_with_its_notebook_cell_and_cause(tmp_path):
+    nbformat.write(new_notebook(cells=list(BROKEN.values())), tmp_path / "broken.ipynb")
+    assert validate(tmp_path, "--junit-xml", tmp_path / "out.xml").returncode == 1
+    failures = [f.text for f in ElementTree.parse(tmp_path / "out.xml").iter("failure")]
+    for number, (cause, failure) in enumerate(zip(BROKEN, failures, strict=True)):
+        assert f"broken.ipynb, Cell {number}" in failure and cause in failure
+
+
+def test_a_corrupted_output_of_a_real_chapter_fails(tmp_path):
+    path = tmp_path / "02_indexing.ipynb"
+    shutil.copy(NOTEBOOKS / path.name, path)
+    path.write_text(path.read_text().replace("tensor([0, 4])", "tensor([0, 5])"))
+    result = validate(path)
+    assert result.returncode == 1 and "1 failed" in result.stdout
+    assert "-tensor([0, 5])" in result.stdout and "+tensor([0, 4])" in result.stdout
+
+
+@pytest.mark.parametrize(("ci", "code", "verdict"), [("", 0, "2 skipped"), ("true", 1, "1 failed")])
+def test_what_the_machine_lacks_skips_a_notebook_except_in_ci(
+    tmp_path, monkeypatch, ci, code, verdict
+):
+    lacking = "class MachineFault(Exception): pass\nraise MachineFault('Install a compiler.')"
+    nbformat.write(new_notebook(cells=[cell(lacking), cell("pass")]), tmp_path / "cpp.ipynb")
+    monkeypatch.setenv("CI", ci)
+    result = validate(tmp_path)
+    assert result.returncode == code and verdict in result.stdout
+    assert "Install a compiler." in result.stdout
+
+
+@pytest.mark.parametrize("content", [b"", b'{"cells": [', b"%PDF-1.7 \xff", b"[]"])
+def test_a_file_that_is_no_notebook_is_named(tmp_path, content):
+    (tmp_path / "odd.ipynb").write_bytes(content)
+    result = tensortutor("validate", tmp_path)
+    assert result.exit_code == 1 and "odd.ipynb is not a whole" in result.output
