@@ -482,10 +482,10 @@ def inputs(draw, sizes=(3, 1), dtype=torch.float32):
     return some("features"), [(some(n, "features"), some(n)) for n in sizes]
 
 
-check(accumulate, expected, inputs, probe=probe)
+check(accumulate, expected, inputs, probe=probe, unchanged=False)
 ### BEGIN HIDDEN TESTS
 others = [lambda draw: inputs(draw, [4]), lambda draw: inputs(draw, [2, 5, 1], torch.float64)]
-check(accumulate, expected, others, probe=probe, hidden="one piece, three pieces and float64")
+check(accumulate, expected, others, probe=probe, unchanged=False, hidden="other pieces, in float64")
 ### END HIDDEN TESTS
 
 
@@ -596,7 +596,7 @@ def inputs(draw):
     return values, [draw.floats(*value.shape, low=1) for value in values], draw.number(0.1, 0.9)
 
 
-check(sgd_step, expected, inputs, probe=probe)
+check(sgd_step, expected, inputs, probe=probe, unchanged=False)
 
 
 ### BEGIN HIDDEN TESTS
@@ -606,7 +606,7 @@ def inputs(draw):
     return values, gradients, draw.number(0.1, 2)
 
 
-check(sgd_step, expected, inputs, probe=probe, hidden="parameters that the loss did not use")
+check(sgd_step, expected, inputs, probe=probe, unchanged=False, hidden="unused parameters")
 ### END HIDDEN TESTS
 
 
@@ -1681,7 +1681,7 @@ def inputs(draw, sizes=(3, 2), epochs=2):
     return model, [pair(n) for n in sizes], pair(4), draw.number(0.05, 0.2), epochs
 
 
-check(train, expected, inputs, probe=probe)
+check(train, expected, inputs, probe=probe, unchanged=False)
 
 
 ### BEGIN HIDDEN TESTS
@@ -1693,7 +1693,7 @@ def deeper(draw):
     return model, *rest
 
 
-check(train, expected, deeper, probe=probe, hidden="a deeper model that holds old gradients")
+check(train, expected, deeper, probe=probe, unchanged=False, hidden="a deeper model, old gradients")
 ### END HIDDEN TESTS
 
 
