@@ -699,7 +699,7 @@ def probe(answer, batch, device):
 
 check(move_batch, None, [inputs, lambda draw: (draw.ints("n"), "cuda")], probe=probe)
 ### BEGIN HIDDEN TESTS
-deep = ([{"a": ({"b": torch.arange(2)}, [])}], {}, "cuda:0", 1.5), "cuda"
+deep = ([{"a": ({"b": torch.arange(2, device="cpu")}, [])}], {}, "cuda:0", 1.5), "cuda"
 check(move_batch, None, [deep], probe=probe, hidden="deep nesting and empty containers")
 ### END HIDDEN TESTS
 
@@ -1258,7 +1258,7 @@ def inputs(draw):
 
 
 probe = device_probe(syncs=0)
-check(clip_norm, expected, [inputs, (torch.zeros(2), 1.0)], probe=probe)
+check(clip_norm, expected, [inputs, (torch.zeros(2, device="cpu"), 1.0)], probe=probe)
 ### BEGIN HIDDEN TESTS
 check(clip_norm, expected, inputs, probe=probe, hidden="longer vectors")
 ### END HIDDEN TESTS
@@ -1343,10 +1343,7 @@ def probe(answer, tensors, device):
 
 check(upload, expected, inputs, probe=probe)
 ### BEGIN HIDDEN TESTS
-edges = [
-    ([], "cuda"),
-    ([torch.tensor(1.5), torch.ones(2, dtype=torch.bool), torch.arange(3)], "cuda"),
-]
+edges = [([], "cuda"), lambda draw: ([draw.floats(1)[0], draw.bools("n"), draw.ints(3)], "cuda")]
 check(upload, expected, edges, probe=probe, hidden="lists of other lengths")
 ### END HIDDEN TESTS
 

@@ -1,6 +1,6 @@
 """Random numbers on the simulated card: a stream of its own, apart from the CPU's, as in CUDA."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -107,7 +107,7 @@ def _set_states(new_states: Iterable[torch.Tensor]) -> None:
 
 
 #: Stand-ins for the functions of `torch.cuda.random`.
-FUNCTIONS = {
+FUNCTIONS: dict[str, Callable[..., Any]] = {
     "manual_seed": _manual_seed,
     "manual_seed_all": _manual_seed,
     "seed": _seed,

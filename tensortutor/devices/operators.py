@@ -92,7 +92,8 @@ class Operators(TorchDispatchMode):
             if not all(places) and not call.explicit:
                 arguments = rules.name_arguments(operator, args, kwargs)
                 if not rules.check_mixture(operator, arguments):
-                    with during(ambient=places[0]):
+                    # Its result is made beside the first argument, or for `mv` the second.
+                    with during(ambient=places[name == "mv"]):
                         return self._look_inside(operator, args, kwargs)
             rules.check_dtype(name, inputs[0])
             _record_wait(operator, args, kwargs)

@@ -197,7 +197,11 @@ def _index_fill(arguments: Arguments) -> None:
 
 
 def _where(arguments: Arguments) -> None:
+    """Unlike arithmetic, `where` takes a CPU scalar by copying it over."""
     _check_elementwise("where", arguments, ["out"])
+    for tensor in tensors_in(arguments.values()):
+        if not on_gpu(tensor):
+            record("to_device", bytes_in(tensor))
 
 
 def _convolution(arguments: Arguments) -> None:

@@ -5,6 +5,7 @@ from tensortutor.pictures.picture import Picture, escape
 
 HEAD, TAIL = 10, 3
 _LEGEND = "Simulated: this shows order only. Widths are not times."
+_SPELLINGS = {"getitem": "x[…]", "setitem": "x[…] ="}
 _COLOURS = {
     "wait": "rgba(213,94,0,.3)",
     "copy": "rgba(230,159,0,.3)",
@@ -28,7 +29,8 @@ def draw(events: list[Event], summary: str) -> Picture:
 def _column(event: Event) -> Column:
     if event.kind == "compute":
         return [("", ""), ("", ""), (counted(event.operators, "op"), "work")]
-    host = (f"{event.cause}\nwaits", "wait") if event.waits else (f"{event.cause}\ngoes on", "work")
+    call = _SPELLINGS.get(event.cause, f"{event.cause}()")
+    host = (f"{call}\nwaits", "wait") if event.waits else (f"{call}\ngoes on", "work")
     if event.kind == "sync":
         return [host, ("", ""), ("", "")]
     arrow = "↓" if event.kind == "to_device" else "↑"

@@ -52,7 +52,7 @@ REFUSED = {
     "torch.addcmul(g, cs, g)": "CPU Scalar support for tensor1 argument is not supported",
     "g @ c": wrapper("mat2", "mm"),
     "c @ g": wrapper("mat2", "mm", "cuda:0"),
-    "g @ c[0]": wrapper("vec", "addmv_"),
+    "g @ c[0]": wrapper("mat", "addmv_", "cuda:0"),
     "g[None] @ c[None]": wrapper("mat2", "bmm"),
     "torch.einsum('ij,jk', g, c)": wrapper("mat2", "bmm"),
     "nn.Linear(2, 2).cuda()(c)": wrapper("mat1", "addmm"),
@@ -143,7 +143,7 @@ WAITS = [
     *("gs.item()", "float(gs)", "bool(gs > 0)", "g.tolist()", "g.cpu()", "repr(g)", "f'{gs}'"),
     *("c.cuda()", "torch.tensor([1], device='cuda')", "g[ci]", "g[gi[0]]", "g[gmask]"),
     *("g.nonzero()", "g.unique()", "g.masked_select(gmask)", "torch.equal(g, g)", "F.one_hot(gi)"),
-    *("gi.repeat_interleave(gi)", "g[gmask] = g[0]"),
+    *("gi.repeat_interleave(gi)", "g[gmask] = g[0]", "torch.where(gmask, g, cs)"),
 ]
 GOES_ON = [
     *("(g @ g).sum()", "g.shape", "g + cs", "g[gi]", "g[gmask] = 0", "torch.where(gmask, g, 0)"),

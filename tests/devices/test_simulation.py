@@ -82,7 +82,7 @@ def test_the_timeline_shows_order_and_stays_short(gpu):
     picture = gpu.timeline()
     lines = picture.text.splitlines()
     assert lines[0].startswith("Simulated GPU: 1 transfer to the device (4.0 kB), 100 to the host")
-    assert lines[2].split() == ["cuda:", "waits", "→", "4.0", "kB"]
+    assert lines[2].split() == ["cuda():", "waits", "→", "4.0", "kB"]
     assert lines[3].split() == ["1", "op"]
     assert "89 more" in picture.text and len(lines) < 20
     assert "not times" in picture.html and "<svg" not in picture.html
