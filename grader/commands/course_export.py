@@ -4,6 +4,7 @@ import click
 
 from grader.course.console import (
     INPUT_FILE,
+    OUTDATED,
     OUTPUT_FILE,
     count,
     course_argument,
@@ -60,6 +61,7 @@ def command(
     write_table(out, export.rows)
     click.echo(f"Wrote {count(len(export.written), 'mark')} to {out}.")
     echo_list("Note", export.remarks)
+    echo_list(OUTDATED, marks.outdated)
     echo_list("Left blank", export.blank)
     echo_list(
         "With answers still to mark in Formgrader, which count as 0 so far",

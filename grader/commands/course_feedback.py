@@ -2,7 +2,14 @@ from pathlib import Path
 
 import click
 
-from grader.course.console import OUTPUT_FILE, count, course_argument, echo_list, refuse_other_file
+from grader.course.console import (
+    OUTDATED,
+    OUTPUT_FILE,
+    count,
+    course_argument,
+    echo_list,
+    refuse_other_file,
+)
 from grader.errors import UserError
 
 
@@ -41,6 +48,7 @@ def command(course: Path, assignment: str | None, release: bool, out: Path | Non
             f"{marks.assignment}: feedback for {count(len(feedback.pages), 'student')} is in "
             f"{opened.root / opened.directory.feedback_directory}\nClass report: {feedback.report}"
         )
+        echo_list(OUTDATED, marks.outdated)
         echo_list("Not graded yet", (str(m.student) for m in marks.having(Standing.NOT_GRADED_YET)))
         echo_list(
             "With answers still to mark in Formgrader",

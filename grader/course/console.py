@@ -7,6 +7,8 @@ import click
 
 from grader.errors import UserError
 
+OUTDATED = "The tests have changed since these were graded, so run `tensortutor course grade`"
+
 course_argument = click.argument("course", type=click.Path(file_okay=False, path_type=Path))
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)

@@ -7,19 +7,27 @@ from grader.course import edition
 from grader.course.folder import Course
 from grader.course.records import FORMAT
 from grader.course.releasing import source_files
-from grader.grading.settings import Settings
+from grader.grading.assignment import load_assignment
+from grader.grading.configuration import course_settings
 
 
-def autograder_files(
-    course: Course, assignment: str, settings: Settings, visibility: str
-) -> dict[str, bytes]:
+def autograder_points(course: Course, assignment: str) -> tuple[float, float]:
+    """The points for tests, and those for answers marked by hand."""
+    loaded = load_assignment(course.source(assignment), course_settings(course, assignment))
+    slots = [slot for reference in loaded.references for slot in reference.slots]
+    automatic = sum(slot.points or 0 for slot in slots if slot.role == "test")
+    return automatic, sum(slot.points or 0 for slot in slots) - automatic
+
+
+def autograder_files(course: Course, assignment: str, visibility: str) -> dict[str, bytes]:
+    settings = course_settings(course, assignment)
     wheel_name, wheel = edition.wheel(edition.edition_files({}))
     about = {
         "format": FORMAT,
         "assignment": assignment,
         "visibility": visibility,
-        # The folders and variables of this machine mean nothing on Gradescope's.
-        "settings": asdict(settings) | {"readable": [], "private": [], "environment": {}},
+        # The folders of this machine mean nothing on Gradescope's.
+        "settings": asdict(settings) | {"readable": [], "private": []},
     }
     sources = source_files(course, assignment)
     return {

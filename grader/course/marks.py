@@ -10,6 +10,7 @@ from grader.course.attempts import Attempts
 from grader.course.folder import Course
 from grader.course.lateness import Deadline, settle_timestamp
 from grader.course.people import People, Person, load_people
+from grader.course.releasing import outdated_results
 from grader.errors import UserError
 from grader.grading.results import Result, Status, load_result
 
@@ -70,6 +71,8 @@ class Marks:
     max_points: float
     people: People
     by_student: dict[str, Mark]
+    outdated: list[str]
+    """The students who were graded before the tests last changed."""
 
     def having(self, standing: Standing) -> list[Mark]:
         return [mark for mark in self.by_student.values() if mark.standing is standing]
@@ -99,7 +102,9 @@ def read_marks(course: Course, assignment: str) -> Marks:
             for student, person in sorted(people.by_id.items())
         }
         gradebook.db.commit()
-        return Marks(assignment, stored.max_score, people, marks)
+        old = outdated_results(course, assignment)
+        outdated = [s for s, m in marks.items() if m.result and m.result.fingerprint == old.get(s)]
+        return Marks(assignment, stored.max_score, people, marks, outdated)
 
 
 def _read_mark(

@@ -7,6 +7,7 @@ release when it fails. Here nothing changes unless everything can.
 import hashlib
 import json
 from copy import deepcopy
+from pathlib import Path
 from typing import Any
 
 import nbformat
@@ -19,6 +20,7 @@ from grader.course.folder import QUIET, Course, inside
 from grader.course.records import read_record, write_record
 from grader.course.trees import read_tree, write_tree
 from grader.errors import UserError
+from grader.grading.results import load_result
 
 
 def source_files(course: Course, assignment: str) -> dict[str, bytes]:
@@ -30,7 +32,7 @@ def update_release(course: Course, gradebook: api.Gradebook, assignment: str) ->
     """Release the assignment again if its source has changed. Returns whether it did."""
     files = source_files(course, assignment)
     digests = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-    record_path = course.private / "releases" / f"{assignment}.json"
+    record_path = _record_path(course, assignment)
     stored = gradebook.db.query(api.Assignment).filter_by(name=assignment).one_or_none()
     is_whole = stored and all((course.release(assignment) / name).is_file() for name in files)
     if is_whole and read_record(record_path).get("source") == digests:
@@ -41,6 +43,7 @@ def update_release(course: Course, gradebook: api.Gradebook, assignment: str) ->
         stem = name.removesuffix(".ipynb")
         released, with_tests[stem] = _strip(course, assignment, stem, files[name])
         files[name] = (nbformat.writes(released) + "\n").encode()
+    tests_before = _tests(stored) if stored else set()
     try:
         stored = stored or api.Assignment(assignment, course_id=gradebook.course_id)
         gradebook.db.add(stored)
@@ -50,8 +53,31 @@ def update_release(course: Course, gradebook: api.Gradebook, assignment: str) ->
         raise
     gradebook.db.commit()
     write_tree(course.release(assignment), files)
-    write_record(record_path, {"source": digests})
+    record = {**read_record(record_path), "source": digests}
+    if _tests(stored) - tests_before:
+        results = (load_result(course.root, s.student_id, assignment) for s in stored.submissions)
+        record["outdated"] = {result.student: result.fingerprint for result in results if result}
+    write_record(record_path, record)
     return True
+
+
+def outdated_results(course: Course, assignment: str) -> dict[str, str]:
+    """By student, the fingerprint of the result that they had when the tests last changed."""
+    return read_record(_record_path(course, assignment)).get("outdated", {})
+
+
+def _record_path(course: Course, assignment: str) -> Path:
+    return course.private / "releases" / f"{assignment}.json"
+
+
+def _tests(assignment: api.Assignment) -> set[tuple[str, str, object]]:
+    """What decides the automatic marks: the locked code, and the points."""
+    found: set[tuple[str, str, object]] = set()
+    for notebook in assignment.notebooks:
+        code = [c for c in notebook.source_cells if c.locked and c.cell_type == "code"]
+        found |= {(notebook.name, cell.name, cell.source) for cell in code}
+        found |= {(notebook.name, cell.name, cell.max_score) for cell in notebook.grade_cells}
+    return found
 
 
 def _strip(
