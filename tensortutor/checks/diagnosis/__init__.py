@@ -35,6 +35,7 @@ _RULES: list[Callable[[Evidence], Diagnosis | None]] = [
     patterns.wrong_scale,
     patterns.wrong_order,
     variations.ignored_argument,
+    patterns.rows_scaled,
 ]
 
 

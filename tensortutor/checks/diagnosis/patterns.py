@@ -138,6 +138,28 @@ def wrong_scale(evidence: Evidence) -> Diagnosis | None:
     )
 
 
+def rows_scaled(evidence: Evidence) -> Diagnosis | None:
+    # Short rows are multiples of each other by luck, so a long one must be among the wrong ones.
+    if evidence.always(_rows_are_multiples) and any(
+        pair.trial.problem and pair.expected.size(-1) >= 3 for pair in evidence.pairs
+    ):
+        return Diagnosis(
+            "wrong-scale",
+            "Each of your rows is the right one times a factor of its own. Check what each row "
+            "is divided by: `mean` counts every position, also those that you set to 0.",
+        )
+    return None
+
+
+def _rows_are_multiples(pair: Pair) -> bool:
+    expected, actual = pair.expected, pair.actual
+    if expected.shape != actual.shape or expected.dim() < 2 or not expected.is_floating_point():
+        return False
+    factors = (expected * actual).sum(-1, keepdim=True) / expected.square().sum(-1, keepdim=True)
+    factors = factors.nan_to_num(1)  # a row of zeros is any multiple of itself
+    return bool((factors > 0).all()) and same_values(actual, expected * factors)
+
+
 def _shown(evidence: Evidence) -> Pair:
     return [pair for pair in evidence.pairs if pair.trial is evidence.shown][0]  # noqa: RUF015
 

@@ -1,7 +1,7 @@
 """The small changes to one torch call that undo a common mistake."""
 
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations
@@ -71,6 +71,7 @@ _NEIGHBOURS = [
     ("any", "all", "`any` asks for one True; `all` for nothing but True."),
     ("split", "tensor_split", "`split` takes lengths; `tensor_split` a count or cut positions."),
     ("chunk", "tensor_split", "`chunk` may give fewer pieces than asked; `tensor_split` never."),
+    ("chunk", "split", "`chunk` takes the number of pieces; `split` takes their length."),
     ("tril", "triu", "`tril` keeps the lower triangle, `triu` the upper."),
     ("rand", "randn", "`rand` is uniform between 0 and 1; `randn` is normal around 0."),
     ("zeros", "ones", "check the value to start from."),
@@ -128,9 +129,25 @@ def _dimension(call: Call) -> Iterator[Repair]:
                 "wrong-dimension",
                 f"`{call.name}` is given the wrong dimension ({given}).",
             )
-        for dim in range(-call.rank - 1, call.rank + 1):
+        dims: Iterable[int] = range(-call.rank - 1, call.rank + 1)
+        if call.name == "squeeze":  # any other dimension would only switch the call off
+            shape = call.args[0].shape if call.args else ()
+            dims = [dim for dim in range(-len(shape), len(shape)) if shape[dim] == 1]
+        for dim in dims:
             value = [dim] if isinstance(given, list | tuple) else dim
             yield Repair(cause, text, _editing(key, partial(_constant, value)))
+        for count in range(2, min(call.rank, 4)) if call.name in _REDUCTIONS else ():
+            for several in combinations(range(call.rank), count):
+                yield Repair(cause, text, _editing(key, partial(_constant, several)))
+
+
+def _conventions(call: Call) -> Iterator[Repair]:
+    if call.name in ("var", "std"):
+        text = f"`{call.name}` divides by `n - correction`, and `correction` is 1 unless you say."
+        yield Repair("wrong-scale", text, _editing("correction", lambda given: int(given == 0)))
+    if call.name == "pad" and len(call.args) > 1 and len(call.args[1]) == 4:
+        text = "`pad` starts from the last dimension: left, right, top, bottom."
+        yield Repair("wrong-dimension", text, _editing(1, lambda pad: (*pad[2:], *pad[:2])))
 
 
 def _index_dimension(call: Call) -> Iterator[Repair]:
@@ -229,6 +246,8 @@ def _reshape(call: Call) -> Iterator[Repair]:
         for dims in combinations(range(min(call.rank, 5)), 2):
             moved = _editing(0, partial(_transposed, dims))
             yield Repair("reshaped-not-permuted", text, moved)
+        for dim in range(4):
+            yield Repair("reshaped-not-permuted", text, partial(_regroup_then_swap, dim))
 
 
 # Tried in this order, so the more telling name wins when two changes would both do.
@@ -237,6 +256,7 @@ REPAIRS = [
     _gradients,
     _keepdim,
     _dimension,
+    _conventions,
     _index_dimension,
     _broadcast,
     _operation,
@@ -271,6 +291,11 @@ def _constant(value: Any, given: Any) -> Any:
 
 def _transposed(dims: tuple[int, int], x: torch.Tensor) -> torch.Tensor:
     return x.transpose(*dims).contiguous()
+
+
+def _regroup_then_swap(dim: int, call: Call) -> torch.Tensor:
+    swapped = call.run().transpose(dim, dim + 1).shape
+    return _transposed((dim, dim + 1), call.args[0].reshape(swapped))
 
 
 def _add(step: int, given: int | None) -> int:
