@@ -41,7 +41,7 @@ def command(course: Path, assignment: str | None, release: bool, out: Path | Non
     if not written:
         raise UserError(f"Nothing is graded yet. Run `tensortutor course grade {course}` first.")
 
-    files = {}
+    files: dict[str, bytes] = {}
     for feedback in written:
         marks = feedback.marks
         click.echo(

@@ -1,3 +1,4 @@
+import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,8 +14,10 @@ class Percent(click.FloatRange):
     name = "percent"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        percent = super().convert(str(value).removesuffix("%"), param, ctx)
-        return percent if percent == percent else self.fail("it is not a number.", param, ctx)
+        percent = click.FLOAT.convert(str(value).removesuffix("%"), param, ctx)
+        if math.isnan(percent):
+            self.fail("it is not a number.", param, ctx)
+        return super().convert(percent, param, ctx)
 
 
 @click.command("init")

@@ -79,7 +79,7 @@ class Attempts:
                 return None
             if (known.time, known.sequence) == (new.time, new.sequence):
                 return None
-        self._keep_outside_work()
+        self._keep_outside_work(new.digest)
         self._keep(new, files)
         if self.current is None or not new.is_older_than(self.current):
             self.current = new
@@ -94,15 +94,16 @@ class Attempts:
     def path(self, attempt: Attempt) -> Path:
         return self.folder / f"{attempt.number:02}"
 
-    def _keep_outside_work(self) -> None:
+    def _keep_outside_work(self, incoming: str) -> None:
         """Keep what stock nbgrader or a person has put in submitted/, before it is replaced."""
         if not self.submitted.is_dir():
             return
         files = _read(list_files(self.submitted).entries)
         time = read_time(files.pop(TIMESTAMP_FILE, b"").decode(errors="replace"))
         digest = _digest(files)
-        if files and digest not in (self._placed.get("digest"), *(a.digest for a in self.all)):
-            found = Attempt(0, digest, "submitted/", time=time and timestamp_text(time))
+        known = [incoming, self._placed.get("digest"), *(a.digest for a in self.all)]
+        if files and digest not in known:
+            found = Attempt(0, digest, "submitted/", time=timestamp_text(time) if time else None)
             self._keep(found, files)
             self.current, self._placed = found, {"number": found.number, "digest": digest}
 

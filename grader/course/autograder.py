@@ -21,7 +21,9 @@ from grader.grading.submission import grade_submission
 def main(root: Path, rehearse: bool) -> None:
     about = read_record(root / "source" / "autograder.json")
     source, results = root / "source" / about["assignment"], root / "results" / "results.json"
-    stored = {n: tuple(v) if isinstance(v, list) else v for n, v in about["settings"].items()}
+    stored: dict[str, Any] = {
+        n: tuple(v) if isinstance(v, list) else v for n, v in about["settings"].items()
+    }
     settings = replace(
         Settings(**stored),
         limits=Limits(**stored["limits"]),

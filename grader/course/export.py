@@ -1,14 +1,14 @@
 """One assignment's marks as plain CSV, a Canvas import, or a filled-in Moodle worksheet."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from grader.course import canvas, moodle
 from grader.course.dates import show_moment
-from grader.course.marks import Mark, Marks, Standing
-from grader.course.people import People, Person
+from grader.course.marks import Mark, Marks
+from grader.course.pairing import Identity, pair
+from grader.course.people import People, loose
 from grader.course.spreadsheet import Row, Table, heading, number, read_maximum
 from grader.errors import UserError
 
@@ -51,18 +51,15 @@ def export_canvas(marks: Marks, template: Path | None, title: str | None) -> Exp
     maximum = read_maximum(table, points_row, column)
     points_row.cells[0] = f"    {canvas.POINTS_ROW}"
 
-    export = Export(
-        remarks=[f"Filled the column {table.header[column]!r}, out of {number(maximum)}."]
-    )
     rows = [row for row in table.rows if canvas.is_student(table, row)]
-    for row, mark in _pair(
-        rows, [_canvas_student(table, r, marks.people) for r in rows], marks, export
-    ):
+    identities = [_canvas_identity(table, row, marks.people) for row in rows]
+    found, remarks = pair(identities, marks)
+    filled = f"Filled the column {table.header[column]!r}, out of {number(maximum)}."
+    export = Export(remarks=[filled, *remarks])
+    for row, identity, mark in zip(rows, identities, found, strict=True):
         if row.get(column).upper() == "EX":
-            export.blank.append(f"{canvas.student_name(table, row)}: excused in Canvas")
-        elif (
-            share := _share(mark, marks, row, column, canvas.student_name(table, row), export)
-        ) is not None:
+            export.blank.append(f"{identity.name}: excused in Canvas")
+        elif (share := _share(mark, marks, row.get(column), identity, export)) is not None:
             row.cells[column] = number(share * maximum)
     export.rows = _rows(table, canvas.STUDENT_HEADINGS + canvas.OTHER_HEADINGS)
     return export
@@ -71,12 +68,11 @@ def export_canvas(marks: Marks, template: Path | None, title: str | None) -> Exp
 def _canvas_table(marks: Marks, title: str | None) -> Table:
     """What Canvas would export for the roster. It asks which assignment the column is."""
     rows = [Row(0, [canvas.POINTS_ROW, "", "", "", "", number(marks.max_points)])]
-    for student in (mark.student for mark in marks.by_student.values()):
+    for mark in marks.by_student.values():
+        student = mark.student
         name = ", ".join(filter(None, (student.last_name, student.first_name))) or student.id
-        linked = [
-            a.removeprefix(canvas.key("")) for a in student.aliases if a.startswith(canvas.key(""))
-        ]
-        user = next(filter(None, [student.lms_id, *linked]), "")
+        platform, _, sender = mark.account.partition(":")
+        user = student.lms_id or (sender if platform == "canvas" else "")
         rows.append(Row(0, [name, user, student.id, student.id, "", ""]))
     return Table(Path("The roster"), [*canvas.STUDENT_HEADINGS, title or marks.assignment], rows)
 
@@ -118,27 +114,30 @@ def _canvas_column(table: Table, assignment: str, title: str | None) -> int:
     )
 
 
-def _canvas_student(table: Table, row: Row, people: People) -> Person | None:
-    user = row.get(table.column("ID"))
+def _canvas_identity(table: Table, row: Row, people: People) -> Identity:
+    user = loose(row.get(table.column("ID")))
     ids = [row.get(table.column(name)) for name in ("SIS Login ID", "SIS User ID")]
-    if user and (known := people.find(canvas.key(user)) or people.find_by_lms_id(user)):
-        return known
-    if known := next(filter(None, map(people.find, filter(None, ids))), None):
-        return known
-    # Canvas's number may equal another student's id by chance, which their name then shows.
-    numbered, named = people.find(user), people.named(canvas.student_name(table, row))
-    return numbered if not named or numbered in named else None
+    stated = next(filter(None, [people.find_by_lms_id(user), *map(people.find, ids)]), None)
+    return Identity(canvas.key(user), canvas.student_name(table, row), stated)
 
 
 def export_moodle(marks: Marks, template: Path) -> Export:
     worksheet = moodle.read_worksheet(template)
-    table, export = worksheet.table, Export()
-    students = [_moodle_student(worksheet, row, marks.people) for row in table.rows]
+    table = worksheet.table
+    identities = [
+        Identity(
+            moodle.key(worksheet.participant(row)),
+            worksheet.name(row),
+            worksheet.student(row, marks.people),
+        )
+        for row in table.rows
+    ]
+    found, remarks = pair(identities, marks)
+    export = Export(remarks=remarks)
     comments = table.column(*moodle.COMMENT_HEADINGS)
     is_english = table.column("Identifier") is not None
-    for row, mark in _pair(table.rows, students, marks, export):
-        name = worksheet.name(row) or row.get(worksheet.identifier)
-        share = _share(mark, marks, row, worksheet.grade, name, export)
+    for row, identity, mark in zip(table.rows, identities, found, strict=True):
+        share = _share(mark, marks, row.get(worksheet.grade), identity, export)
         if mark is None or share is None:
             continue
         if share > 1:
@@ -158,42 +157,14 @@ def export_moodle(marks: Marks, template: Path) -> Export:
     return export
 
 
-def _moodle_student(worksheet: moodle.Worksheet, row: Row, people: People) -> Person | None:
-    participant = worksheet.participant(row)
-    if known := people.find(moodle.key(participant)) or worksheet.student(row, people):
-        return known
-    numbered, named = people.find(participant), people.named(worksheet.name(row))
-    return numbered if numbered and (numbered in named or not numbered.name) else None
-
-
-def _pair(
-    rows: list[Row], students: list[Person | None], marks: Marks, export: Export
-) -> list[tuple[Row, Mark | None]]:
-    """Give each row its student's mark, and list the marks that have no row."""
-    counts = Counter(student.id for student in students if student)
-    if not counts:
-        raise UserError(
-            "No row of the template is a student of this course. Check that it is the right "
-            "class's, or give it to `tensortutor course init --roster` to add its ids."
-        )
-    for student, count in counts.items():
-        if count > 1:
-            raise UserError(f"{count} rows of the template fit {student}. Keep one of them.")
-    export.remarks += [
-        f"{mark.student} has a mark, but no row in the template"
-        for mark in marks.having(Standing.GRADED)
-        if mark.student.id not in counts
-    ]
-    return [(row, s and marks.by_student[s.id]) for row, s in zip(rows, students, strict=True)]
-
-
 def _share(
-    mark: Mark | None, marks: Marks, row: Row, column: int, name: str, export: Export
+    mark: Mark | None, marks: Marks, old: str, identity: Identity, export: Export
 ) -> float | None:
-    """The part of the maximum that the row has earned, or None if it is to be left as it is."""
+    """The part of the maximum that a row has earned, or None if it is to be left as it is."""
     if mark is None or mark.points is None:
-        why = f"{mark.student}: {mark.why_blank}" if mark else f"{name}: not on the roster"
-        kept = f" (the template's {row.get(column)} is kept)" if row.get(column) else ""
+        stranger = f"{identity.name or identity.account}: not on the roster"
+        why = f"{mark.student}: {mark.why_blank}" if mark else stranger
+        kept = f" (the template's {old} is kept)" if old else ""
         export.blank.append(why + kept)
         return None
     if not marks.max_points:

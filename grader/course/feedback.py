@@ -70,6 +70,8 @@ def _page(
     if mark.result is not None:
         own = [notebook for notebook in mark.result.notebooks if notebook.name == sheet.name]
         notes = [*mark.result.notes, *(note for notebook in own for note in notebook.notes)]
+        # Where the course keeps earlier attempts is of no use to the student.
+        notes = [n for n in notes if not any(p in n.text for p in mark.result.other_attempts)]
         files = [name for notebook in own for name in notebook.other_attempts]
     return render(
         "feedback.html",
@@ -103,7 +105,7 @@ def release_feedback(course: Course, feedback: Feedback) -> list[str]:
 
 def files_to_upload(course: Course, feedback: Feedback) -> dict[str, bytes]:
     """The pages, named so that the platform that the work came from hands each to its student."""
-    files = {}
+    files: dict[str, bytes] = {}
     for student, pages in feedback.pages.items():
         attempt = Attempts(course, student, feedback.marks.assignment).current
         prefix = f"{student}/"

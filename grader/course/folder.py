@@ -115,7 +115,7 @@ class Course:
     def _file_lock(self) -> BaseFileLock:
         from filelock import FileLock
 
-        self.private.mkdir(mode=0o700, exist_ok=True)
+        self.private.mkdir(mode=0o770 if self.directory.groupshared else 0o700, exist_ok=True)
         return FileLock(self.private / "lock")
 
     @contextmanager

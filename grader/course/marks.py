@@ -9,6 +9,7 @@ from nbgrader.api import MissingEntry, SubmittedAssignment, SubmittedNotebook
 from grader.course.attempts import Attempts
 from grader.course.folder import Course
 from grader.course.lateness import Deadline, settle_timestamp
+from grader.course.matching import platform_key
 from grader.course.people import People, Person, load_people
 from grader.course.releasing import outdated_results
 from grader.errors import UserError
@@ -39,6 +40,8 @@ class Mark:
     student: Person
     standing: Standing
     cause: str = ""
+    account: str = ""
+    """The Canvas or Moodle account that the work came from."""
     time: datetime | None = None
     lateness: str = ""
     penalty: float = 0
@@ -118,6 +121,8 @@ def _read_mark(
     mark = Mark(student, Standing.NOT_SUBMITTED)
     if submission is None and not attempts.submitted.is_dir():
         return mark
+    if attempts.current is not None:
+        mark.account = platform_key(attempts.current.origin, attempts.current.sender) or ""
     mark.time = settle_timestamp(attempts, deadline)
     mark.result = load_result(course.root, student.id, assignment)
     if submission is not None:

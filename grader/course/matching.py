@@ -29,7 +29,7 @@ class Matcher:
         # One student has one account on a platform, so two that lead to them are namesakes.
         accounts = defaultdict(set)
         for match in matches:
-            if platform_key(match.delivery):
+            if platform_key(match.delivery.origin, match.delivery.sender):
                 accounts[match.delivery.origin, match.student].add(match.delivery.sender)
         for match in matches:
             if not match.by_id and len(accounts[match.delivery.origin, match.student]) > 1:
@@ -40,7 +40,7 @@ class Matcher:
         return matches
 
     def _match(self, delivery: Delivery) -> Match:
-        key = platform_key(delivery)
+        key = platform_key(delivery.origin, delivery.sender)
         for handle in filter(None, (delivery.sender, delivery.label)):
             if handle in self.told:
                 if key:
@@ -91,10 +91,10 @@ class Matcher:
         return Match(delivery, student, by_id=student == delivery.sender)
 
 
-def platform_key(delivery: Delivery) -> str | None:
-    if delivery.origin is Origin.CANVAS:
-        return canvas.key(delivery.sender)
-    return moodle.key(delivery.sender) if delivery.origin is Origin.MOODLE else None
+def platform_key(origin: str, sender: str) -> str | None:
+    if origin == Origin.CANVAS:
+        return canvas.key(sender)
+    return moodle.key(sender) if origin == Origin.MOODLE else None
 
 
 def _doubt(delivery: Delivery, person: Person) -> str:

@@ -58,7 +58,7 @@ def prepare(root: Path, wishes: Wishes) -> Prepared:
     chapters = shipped_chapters(wishes.chapters or ([] if present or wishes.add else ["all"]))
     own = [own_chapter(path) for path in wishes.add]
     names = sorted({*present, *(chapter.name for chapter in [*chapters, *own])})
-    zone = parse_zone(wishes.timezone).key if wishes.timezone else old and old.timezone
+    zone = parse_zone(wishes.timezone).key if wishes.timezone else old.timezone if old else None
     dates = {
         choose(name, names, "The course"): None if text == "none" else parse_moment(text, zone)
         for name, text in wishes.due.items()
@@ -75,6 +75,12 @@ def prepare(root: Path, wishes: Wishes) -> Prepared:
         granted = old.config.LatePolicy.get("extension_hours", {}) if old else {}
         changes["LatePolicy.extension_hours"] = _extensions(
             dict(granted), wishes.extend, people, {name: None for name in names} | due | dates, zone
+        )
+
+    if wishes.exchange and root.resolve().is_relative_to(wishes.exchange.resolve()):
+        raise UserError(
+            "The exchange is open to every student, so the course cannot be inside it. "
+            "Give the exchange a folder of its own."
         )
 
     root.mkdir(parents=True, exist_ok=True)

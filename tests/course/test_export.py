@@ -1,7 +1,9 @@
 import pytest
 from course_support import (
     QUIZ,
+    attempt,
     exported,
+    make_zip,
     record_failure,
     record_grading,
     rows,
@@ -139,6 +141,24 @@ def test_a_translated_worksheet_gets_its_own_decimal_comma(export):
     table, output = export("moodle", german.encode("cp1252"))
     assert table[0]["Bewertung"] == "14,25"
     assert "bo (Bo Müller) has a mark, but no row" in output
+
+
+def test_a_row_is_found_by_the_account_that_submitted_or_by_a_name_of_its_own(course, tmp_path):
+    roster = write(tmp_path / "r.csv", "id,name\nnia,Nia Okoye\nsam,Sam Lee\nkim,Kim Ito\n")
+    run("course", "init", course, "--roster", roster)
+    files = {"Anonymous_61_assignsubmission_file/nia--x.ipynb": attempt(course, "a")}
+    run("course", "collect", course, QUIZ, make_zip(tmp_path / "d.zip", files))
+    for student in ("nia", "sam", "kim"):
+        record_grading(course, student)
+    names = ["Anonymous", "Sam Lee", "Kim Ito", "Kim Ito"]
+    lines = [f"Participant {number},{name},,10" for number, name in enumerate(names, start=61)]
+    template = write(
+        tmp_path / "w.csv", "\n".join(["Identifier,Full name,Grade,Maximum grade", *lines])
+    )
+    options = ("--format", "moodle", "--template", template, "--out", tmp_path / "out.csv")
+    output = run("course", "export", course, QUIZ, *options)
+    assert [row["Grade"] for row in rows(tmp_path / "out.csv")] == ["8", "8", "", ""]
+    assert "sam (Sam Lee): matched by name" in output and "kim (Kim Ito) has a mark" in output
 
 
 @pytest.mark.parametrize(

@@ -112,6 +112,10 @@ def test_a_bad_option_names_its_cause_and_changes_nothing(course, option, value,
     assert read_tree(course, []) == before
 
 
+def test_the_course_cannot_be_inside_the_exchange(course):
+    assert "of its own" in run("course", "init", course, "--exchange", course.parent, fails=True)
+
+
 def test_a_date_needs_a_zone_from_somewhere(tmp_path, quiz_file):
     options = ("--add", quiz_file, "--due", "13=2027-01-15 12:00")
     assert "no time zone" in run("course", "init", tmp_path / "c", *options, fails=True)
