@@ -26,6 +26,11 @@ def report(task: Task, trials: list[Trial], hidden: str | None) -> CheckFailed:
     """Display the failure, and return the exception that stands for it."""
     shown = _smallest_failure(trials)
     diagnosis = _name_the_mistake(Evidence(task, trials, shown))
+    if diagnosis is None and (raised := _mostly_raised(trials)):
+        # The few cases that ran did so by luck, and the error may say what the values cannot.
+        error = _smallest_failure(raised)
+        if explained := _explained(error):
+            shown, diagnosis = error, explained
     cause = diagnosis.cause if diagnosis else None
     title = f"✗ {task.name}"
     if diagnosis:
@@ -55,11 +60,17 @@ def _name_the_mistake(evidence: Evidence) -> Diagnosis | None:
     shown = evidence.shown
     if shown.cause is not None:
         return Diagnosis(shown.cause, "")
-    if diagnosis := diagnose(evidence):
-        return diagnosis
-    if shown.error is not None and (explanation := explain(shown.error)):
-        return Diagnosis("explained-error", explanation)
-    return None
+    return diagnose(evidence) or _explained(shown)
+
+
+def _explained(trial: Trial) -> Diagnosis | None:
+    explanation = explain(trial.error) if trial.error is not None else None
+    return Diagnosis("explained-error", explanation) if explanation else None
+
+
+def _mostly_raised(trials: list[Trial]) -> list[Trial]:
+    raised = [trial for trial in trials if trial.error is not None]
+    return raised if 2 * len(raised) > len(trials) else []
 
 
 def _where(task: Task, trial: Trial) -> str:

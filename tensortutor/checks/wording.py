@@ -61,7 +61,8 @@ def _state_prediction(mismatch: Mismatch) -> str:
     if mismatch.actual is ...:
         return f"{subject} is still `...`."
     if mismatch.kind == "type":
-        return f"{subject} holds {kind_of(mismatch.actual)} where {kind_of(mismatch.expected)} belongs."
+        yours, right = kind_of(mismatch.actual), kind_of(mismatch.expected)
+        return f"{subject} holds {yours} where {right} belongs."
     return f"{subject} is not what torch gives. Think again, then try it in a new cell."
 
 

@@ -6,7 +6,7 @@ A rule speaks only if it accounts for every case that was tried: silence beats a
 from collections.abc import Callable
 
 from tensortutor.checks.causes import Diagnosis
-from tensortutor.checks.diagnosis import facts, patterns, reruns, variations
+from tensortutor.checks.diagnosis import facts, items, patterns, reruns, variations
 from tensortutor.checks.diagnosis.evidence import Evidence
 from tensortutor.checks.diagnosis.search import one_call_away
 
@@ -36,6 +36,10 @@ _RULES: list[Callable[[Evidence], Diagnosis | None]] = [
     patterns.wrong_order,
     variations.ignored_argument,
     patterns.rows_scaled,
+    items.reordered,
+    items.lost_or_extra,
+    patterns.wrong_fill,
+    patterns.one_step_away,
 ]
 
 
@@ -43,7 +47,7 @@ def diagnose(evidence: Evidence) -> Diagnosis | None:
     for rule in _RULES:
         try:
             diagnosis = rule(evidence)
-        except (RuntimeError, TypeError, IndexError):
+        except (RuntimeError, TypeError, IndexError, ValueError, OverflowError):
             continue  # an exotic result that this rule cannot handle says nothing about the rest
         if diagnosis is not None:
             return diagnosis

@@ -34,6 +34,13 @@ def wrong_kind(evidence: Evidence) -> Diagnosis | None:
         return Diagnosis("wrong-type", "`.item()` turns a one-element tensor into a Python number.")
     if isinstance(expected, torch.Tensor) and isinstance(actual, int | float):
         return Diagnosis("wrong-type", "Keep it a tensor: `.item()` and `float()` leave torch.")
+    if isinstance(expected, torch.Tensor) and isinstance(actual, list):
+        same = compare(expected.tolist(), actual) is None
+        return Diagnosis("wrong-type", "`torch.tensor` turns a list into a tensor." if same else "")
+    if isinstance(actual, str) and evidence.task.prediction:
+        return Diagnosis("wrong-type", "Write it as Python, without quotes.")
+    if isinstance(expected, str) and not evidence.task.prediction:
+        return Diagnosis("wrong-type", "")
     if isinstance(actual, torch.Tensor) and isinstance(expected, list):
         same = compare(expected, actual.tolist()) is None
         return Diagnosis("wrong-type", "`.tolist()` turns a tensor into lists." if same else "")

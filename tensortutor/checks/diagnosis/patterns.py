@@ -1,13 +1,20 @@
 """Mistakes that leave a pattern between the expected tensor and the actual one."""
 
+from collections.abc import Callable
 from functools import partial
 from itertools import combinations, permutations
 
 import torch
 
 from tensortutor.checks.causes import Diagnosis
-from tensortutor.checks.compare import plain, same_values, tensors_in
+from tensortutor.checks.compare import plain, same_values, tensors_in, wrong_elements
 from tensortutor.checks.diagnosis.evidence import Evidence, Pair
+
+_LAST_STEPS: list[tuple[Callable[[torch.Tensor], torch.Tensor], str]] = [
+    (torch.log, "The right values are the logarithms of yours."),
+    (torch.exp, "Your values are the logarithms of the right ones."),
+    (lambda x: 1 - x, "Yours is 1 minus the right result: you measured the other share."),
+]
 
 
 def size_one_dimensions(evidence: Evidence) -> Diagnosis | None:
@@ -95,12 +102,12 @@ def off_by_one(evidence: Evidence) -> Diagnosis | None:
             if evidence.always(partial(_is_offset, step)):
                 return Diagnosis("off-by-one", f"Every value is 1 too {word}.")
     for dim in range(shown.expected.dim()):
-        for surplus, amount in ((1, "too long"), (-1, "too short")):
+        for surplus, amount in (
+            (1, "too long. Check where it should start and stop."),
+            (-1, "too short. A range or a slice stops before its end."),
+        ):
             if evidence.always(partial(_differs_by_an_end, dim, surplus)):
-                return Diagnosis(
-                    "off-by-one",
-                    f"Dimension {dim} is 1 {amount}. A range or a slice stops before its end.",
-                )
+                return Diagnosis("off-by-one", f"Dimension {dim} is 1 {amount}")
     return None
 
 
@@ -149,6 +156,34 @@ def rows_scaled(evidence: Evidence) -> Diagnosis | None:
             "is divided by: `mean` counts every position, also those that you set to 0.",
         )
     return None
+
+
+def wrong_fill(evidence: Evidence) -> Diagnosis | None:
+    shown = _shown(evidence)
+    if shown.expected.shape != shown.actual.shape or not _varied(evidence):
+        return None
+    wrong = wrong_elements(shown.expected, shown.actual)
+    right, yours = shown.expected[wrong][0].item(), shown.actual[wrong][0].item()
+    if evidence.always(
+        lambda pair: same_values(
+            pair.expected.masked_fill(pair.expected == right, yours), pair.actual
+        )
+    ):
+        return Diagnosis(
+            "wrong-fill", f"Yours holds {yours:g} wherever {right:g} belongs. The rest is right."
+        )
+    return None
+
+
+def one_step_away(evidence: Evidence) -> Diagnosis | None:
+    for step, text in _LAST_STEPS if _shown(evidence).expected.is_floating_point() else ():
+        if evidence.always(partial(_is_right_after, step)):
+            return Diagnosis("wrong-operation", text)
+    return None
+
+
+def _is_right_after(step: Callable[[torch.Tensor], torch.Tensor], pair: Pair) -> bool:
+    return same_values(pair.expected, step(pair.actual))
 
 
 def _rows_are_multiples(pair: Pair) -> bool:

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import combinations
 from typing import Any
 
+import numpy as np
 import torch
 
 from tensortutor.checks.compare import tensors_in
@@ -150,6 +151,14 @@ def _conventions(call: Call) -> Iterator[Repair]:
         yield Repair("wrong-dimension", text, _editing(1, lambda pad: (*pad[2:], *pad[:2])))
 
 
+def _needless(call: Call) -> Iterator[Repair]:
+    if call.name == "neg":
+        yield Repair("wrong-sign", "the minus sign should not be there.", lambda c: c.args[0])
+    if call.name == "softmax":
+        text = "`softmax` should not be there. What follows needs the raw scores."
+        yield Repair("wrong-operation", text, lambda c: c.args[0])
+
+
 def _index_dimension(call: Call) -> Iterator[Repair]:
     if call.name in ("getitem", "setitem"):
         text = "the index lands on the wrong dimension. Indices are matched from the left."
@@ -158,6 +167,13 @@ def _index_dimension(call: Call) -> Iterator[Repair]:
         first = next(iter(_parts(call.args[1])), None)
         if first is ... or (isinstance(first, slice) and first == slice(None)):
             yield Repair("wrong-dimension", text, _editing(1, lambda index: _parts(index)[1:]))
+        parts = _parts(call.args[1])
+        if len(parts) == 2 and all(map(torch.is_tensor, parts)):
+            text = "the two indices are in the wrong order. The first one picks along dimension 0."
+            yield Repair("wrong-dimension", text, _editing(1, lambda index: index[::-1]))
+        if any(map(_stops_at_zero, parts)):
+            text = "a slice stops at 0, so it is empty. `-0` is 0, and does not count from the end."
+            yield Repair("wrong-boundary", text, _editing(1, _open_ended))
 
 
 def _broadcast(call: Call) -> Iterator[Repair]:
@@ -172,6 +188,11 @@ def _broadcast(call: Call) -> Iterator[Repair]:
                 edit = operator.methodcaller(method, dim)
                 yield Repair("accidental-broadcast", text, _editing(place, edit))
             yield Repair("accidental-broadcast", text, _editing(place, lambda x: x[:, None, None]))
+    if call.name in ("where", "masked_fill", "masked_fill_") and len(call.args) == 3:
+        text = "the mask lines up with the wrong dimensions. Broadcasting starts from the right."
+        for index in (np.s_[..., None], np.s_[:, None], np.s_[:, None, None]):
+            edit_mask = _editing(int(call.name != "where"), operator.itemgetter(index))
+            yield Repair("accidental-broadcast", text, edit_mask)
 
 
 def _operation(call: Call) -> Iterator[Repair]:
@@ -183,6 +204,10 @@ def _operation(call: Call) -> Iterator[Repair]:
             other = getattr(torch, second if call.name == first else first)
             text = f"this mixes up `{first}` and `{second}`: {difference}"
             yield Repair("wrong-operation", text, partial(_run_as, other))
+    if call.kwargs.get("reduction") in ("sum", "mean"):
+        text = "`reduction` is wrong: `sum` adds up; `mean` also divides by the count."
+        swap = {"sum": "mean", "mean": "sum"}.get
+        yield Repair("wrong-operation", text, _editing("reduction", swap))
     if call.name in ("and", "or"):
         other = operator.or_ if call.name == "and" else operator.and_
         text = "`&` needs both sides to be True; `|` needs one."
@@ -259,6 +284,7 @@ REPAIRS = [
     _conventions,
     _index_dimension,
     _broadcast,
+    _needless,
     _operation,
     _order,
     _masks,
@@ -308,6 +334,14 @@ def _run_as(function: Callable[..., Any], call: Call) -> Any:
 
 def _parts(index: Any) -> tuple[Any, ...]:
     return index if isinstance(index, tuple) else (index,)
+
+
+def _stops_at_zero(part: Any) -> bool:
+    return isinstance(part, slice) and type(part.stop) is int and part.stop == 0
+
+
+def _open_ended(index: Any) -> tuple[Any, ...]:
+    return tuple(slice(p.start, None, p.step) if _stops_at_zero(p) else p for p in _parts(index))
 
 
 def _behind(skipped: Any, index: Any) -> tuple[Any, ...]:

@@ -47,9 +47,10 @@ def inverted_mask(evidence: Evidence) -> Diagnosis | None:
     for place, value in enumerate(evidence.shown.case.arguments()):
         is_mask = isinstance(value, torch.Tensor) and value.dtype == torch.bool
         if is_mask and _explains(evidence, partial(_changed, place, torch.logical_not)):
+            name = evidence.names[place]
             return Diagnosis(
                 "inverted-mask",
-                f"Yours would be right if True and False traded places in `{evidence.names[place]}`.",
+                f"Yours would be right if True and False traded places in `{name}`.",
             )
     return None
 
@@ -75,17 +76,29 @@ def off_by_one(evidence: Evidence) -> Diagnosis | None:
 
 
 def ignored_argument(evidence: Evidence) -> Diagnosis | None:
-    task, case = evidence.task, evidence.shown.case
-    if task.probe or task.oracle is None or evidence.mismatch is None:
+    task = evidence.task
+    if task.oracle is None or evidence.mismatch is None:
         return None
-    for place, is_read in enumerate(_parameters_read(task.answer)[: len(evidence.names)]):
-        for step in () if is_read else (1, -1):
-            with suppress(Exception):  # the oracle need not accept the changed input
-                varied = task.oracle(*_changed(place, partial(add, step), case.arguments()))
-                if compare(case.expected, varied):
-                    text = f"The result depends on `{evidence.names[place]}`, which you never use."
-                    return Diagnosis("ignored-argument", text)
+    for place, (name, is_read) in enumerate(_parameters_read(task.answer).items()):
+        # A probe may call the answer with other arguments than its own, so there names must agree.
+        if task.probe:
+            place = evidence.names.index(name) if name in evidence.names else len(evidence.names)
+        if not is_read and place < len(evidence.names) and _matters(evidence, place):
+            text = f"The result depends on `{evidence.names[place]}`, which you never use."
+            return Diagnosis("ignored-argument", text)
     return None
+
+
+def _matters(evidence: Evidence, place: int) -> bool:
+    oracle = evidence.task.oracle
+    for case in [trial.case for trial in evidence.trials if trial.problem]:
+        for change in (partial(add, 1), partial(add, -1), _shorter_list):
+            with suppress(Exception):  # the oracle need not accept the changed input
+                if oracle and compare(
+                    case.expected, oracle(*_changed(place, change, case.arguments()))
+                ):
+                    return True
+    return False
 
 
 def _explains(
@@ -123,6 +136,10 @@ def _changed(place: int, change: Callable[[Any], Any], arguments: Arguments) -> 
     return (*arguments[:place], change(arguments[place]), *arguments[place + 1 :])
 
 
+def _shorter_list(value: Any) -> Any:
+    return value[1:] if isinstance(value, list) else value
+
+
 def _without_first(dim: int, x: torch.Tensor) -> torch.Tensor:
     return x.narrow(dim, 1, x.size(dim) - 1)
 
@@ -135,12 +152,12 @@ def _first_twice(dim: int, x: torch.Tensor) -> torch.Tensor:
     return torch.cat([x.narrow(dim, 0, 1), x], dim)
 
 
-def _parameters_read(function: Callable[..., Any]) -> list[bool]:
+def _parameters_read(function: Callable[..., Any]) -> dict[str, bool]:
     code = getattr(function, "__code__", None)
     if code is None:
-        return []
+        return {}
     read = set(code.co_cellvars)
     for step in dis.get_instructions(code):
         if "LOAD_FAST" in step.opname:
             read.update(step.argval if isinstance(step.argval, tuple) else [step.argval])
-    return [name in read for name in code.co_varnames[: code.co_argcount]]
+    return {name: name in read for name in code.co_varnames[: code.co_argcount]}
