@@ -6,6 +6,7 @@ from typing import Any
 import torch
 
 from tensortutor.checks.cases import UNKNOWN, Arguments, Case
+from tensortutor.checks.causes import CAUSES
 from tensortutor.checks.compare import compare
 from tensortutor.checks.failures import NotAttempted, Unmet
 from tensortutor.checks.isolation import capturing
@@ -59,6 +60,8 @@ def record_error(task: Task, trial: Trial, error: BaseException) -> None:
     ):
         raise _not_attempted(task, "Write your answer in the cell above") from None
     trial.error = error
+    if isinstance(cause := getattr(error, "cause", None), str) and cause in CAUSES:
+        trial.cause = cause  # the error knows it, as those of the C++ memory check do
     trial.problem = f"{type(error).__name__}: {str(error)[:1000]}".removesuffix(": ")
 
 
