@@ -12,8 +12,8 @@
 # read its description, choose its number type, and avoid the three ways in which that type silently
 # spoils a result.
 #
-# Run each cell with Shift+Enter, starting with this one. `describe`, `show`, `check` and `tabulate`
-# belong to this course. All the rest is plain PyTorch.
+# Run each cell with Shift+Enter, starting with this one. `describe`, `show`, `check`, `require`
+# and `tabulate` belong to this course. All the rest is plain PyTorch.
 
 # %% setup
 # %load_ext tensortutor
@@ -35,9 +35,9 @@ describe(x)
 show(x)
 
 # %% [markdown]
-# Two lines of that description matter most. The **shape** is the size of each dimension: 2 rows,
-# 3 columns. The **dtype** is the type that all the elements share. Strides, devices and gradients
-# get chapters of their own.
+# Two lines of that description matter most. The **shape** is the size of each dimension: 2 rows, 3
+# columns. The **dtype** is the type that all the elements share; `FloatTensor` is an older name
+# for float32. Strides, devices and gradients get chapters of their own.
 #
 # Arithmetic works on every element at once, with no loop. Between two tensors of one shape, it
 # pairs the elements up.
@@ -55,9 +55,10 @@ torch.tensor([[1, 2, 3], [4, 5]])
 
 # %% [markdown]
 # Now your turn. Replace `raise NotImplementedError()` with your code and run that cell, then run
-# the check below it. The check tries your function on many inputs, and compares with `expected`, a
-# slow and plain description of the result. There, `tabulate(shape, f)` is the tensor that holds
-# `f(i, j)` at row `i` and column `j`.
+# the check below it. The check tries your function on many random `inputs`, and compares with
+# `expected`, a slow and plain description of the result. There, `tabulate(shape, f)` is the tensor
+# that holds `f(i, j)` at row `i` and column `j`. You need not read a check to pass it. Where the
+# rules say "no Python loop", they also rule out a detour through lists.
 
 # %% exercise to_fahrenheit [markdown]
 # ### Your first tensor
@@ -135,8 +136,8 @@ print("len():   ", len(cube))  # the same as shape[0]
 # %% exercise shape_facts [markdown]
 # ### Predict the sizes
 #
-# `t` is a batch of colour images, of shape `[n, 3, h, w]`. Write each value in terms of `n`, `h`
-# and `w`.
+# `t` is a batch of colour images, of shape `[n, 3, h, w]`. Write each value as a number, or as
+# Python in terms of `n`, `h` and `w`, such as `h + 1`.
 #
 # Hint: Which of these count dimensions, and which count elements?
 #
@@ -183,8 +184,9 @@ def shape_facts(n, h, w):
 
 
 # %% [markdown]
-# A tensor with **no** dimensions holds one number. `sum`, `mean` and `max` of a whole tensor give
-# such a **0-dim** tensor. It is still a tensor; `item` takes the Python number out.
+# A tensor with **no** dimensions holds one number. The methods `sum`, `mean`, `min` and `max` of a
+# whole tensor give such a **0-dim** tensor. It is still a tensor; `item` takes the Python number
+# out.
 
 # %%
 total = x.sum()
@@ -196,7 +198,7 @@ print(total.item(), type(total.item()))
 #
 # Return the largest element of `x` minus the smallest, as a Python float.
 #
-# Hint: `min` works like `max`. What type is their difference?
+# Hint: What type is `x.max()`? Python's own `max(x)` would only compare whole rows.
 #
 # Hint: The difference is a 0-dim tensor. One more method call makes it a Python number.
 
@@ -604,7 +606,8 @@ def average_rating(stars):
 #
 # When two tensors meet, the result is **promoted** to the higher kind: bool, then integer, then
 # float. Within one kind, the wider dtype wins. A Python number can raise the kind, but never the
-# width. And `/` always gives floats, where `//` divides and rounds down.
+# width. `/` always gives floats, where `//` divides and rounds down. If floats come out and no
+# float tensor went in, they are the default, float32.
 
 # %%
 whole = torch.tensor([1, 2, 3])
@@ -890,7 +893,8 @@ print("copied:", copied)
 print("and back:", shared.numpy())
 
 # %% [markdown]
-# The dtype came along too. NumPy's floats are float64, and most models will refuse them.
+# The dtype came along too. NumPy's floats are float64 by default, and most models will refuse
+# them.
 
 # %% exercise own_copy [markdown]
 # ### Take data from NumPy safely
@@ -956,7 +960,7 @@ torch.manual_seed(0)
 print(torch.rand(4))
 print(torch.randn(4))
 print(torch.randint(0, 10, (4,)))
-print(torch.randperm(4))
+print(torch.randperm(8))
 
 # %% [markdown]
 # The numbers come from a fixed sequence, and `manual_seed` chooses where it starts. The same seed
@@ -992,18 +996,20 @@ def probe(roll_dice, count, seed):
     rolls = roll_dice(count, seed)
     require(torch.is_tensor(rolls), "Return a tensor.", "wrong-type")
     require(rolls.shape == (count,), f"The shape should be [{count}], not {list(rolls.shape)}.")
-    require(rolls.equal(roll_dice(count, seed)), "The same seed gave other rolls.")
-    require(not rolls.equal(roll_dice(count, seed + 1)), "Another seed gave the same rolls.")
-    return {"the faces that came up": rolls.unique()}
+    require(rolls.dtype == torch.int64, f"The dtype is {rolls.dtype}, not int64.", "wrong-dtype")
+    again, other = roll_dice(count, seed), roll_dice(count, seed + 1)
+    require(rolls.equal(again), "The same seed gave other rolls.", "wrong-seeding")
+    require(not rolls.equal(other), "Another seed gave the same rolls.", "wrong-seeding")
+    faces = rolls.unique().tolist()
+    require(faces == [1, 2, 3, 4, 5, 6], f"The faces that came up are {faces}, not 1 to 6.")
+    for face in faces:
+        share = rolls.tolist().count(face) / count
+        require(0.13 < share < 0.2, f"The die is not fair: {share:.0%} of the rolls are {face}.")
 
 
-def expected(count, seed):
-    return {"the faces that came up": torch.tensor([1, 2, 3, 4, 5, 6])}
-
-
-check(roll_dice, expected, [(200, 0), (300, 7)], probe=probe)
+check(roll_dice, None, [(6000, 0), (5000, 7)], probe=probe)
 ### BEGIN HIDDEN TESTS
-check(roll_dice, expected, [(1000, 123), (250, 99)], probe=probe, hidden="other seeds")
+check(roll_dice, None, [(8000, 123), (5500, 99)], probe=probe, hidden="other seeds")
 ### END HIDDEN TESTS
 
 
@@ -1019,9 +1025,15 @@ def roll_dice(count, seed):
     return torch.randint(1, 6, (count,))
 
 
-# %% wrong
+# %% wrong wrong-seeding
 def roll_dice(count, seed):
     return torch.randint(1, 7, (count,))
+
+
+# %% wrong
+def roll_dice(count, seed):
+    torch.manual_seed(seed)
+    return (torch.rand(count) * 5 + 1).round().long()
 
 
 # %% exercise noisy_line [markdown] points=3
@@ -1054,14 +1066,19 @@ def noisy_line(count, slope, noise, seed):
 
 # %% check
 def probe(noisy_line, count, slope, noise, seed):
-    x, y = noisy_line(count, slope, noise, seed)
+    pair = noisy_line(count, slope, noise, seed)
+    is_pair = isinstance(pair, tuple | list) and [*map(torch.is_tensor, pair)] == [True, True]
+    require(is_pair, "Return two tensors: `return x, y`.", "wrong-type")
+    x, y = pair
     require(y.shape == (count,), f"`y` should have shape [{count}], not {list(y.shape)}.")
-    require(y.equal(noisy_line(count, slope, noise, seed)[1]), "The same seed gave other data.")
+    again, other = (noisy_line(count, slope, noise, s)[1] for s in (seed, seed + 1))
+    require(y.equal(again), "The same seed gave other data.", "wrong-seeding")
     if noise == 0:
         return {"x": x, "y": y}
-    require(not y.equal(noisy_line(count, slope, noise, seed + 1)[1]), "The seed has no effect.")
+    require(not y.equal(other), "Another seed gave the same data.", "wrong-seeding")
     off = y - slope * x
     mean, std = off.mean().item(), off.std().item()
+    require(std > 0.001, "Every point has the same noise. Draw `count` numbers.")
     require(abs(mean) < 0.1 * noise, f"The noise has mean {mean:.2f}, not 0.")
     require(abs(std - noise) < 0.1 * noise, f"The noise has deviation {std:.2f}, not {noise}.")
     require(off.abs().max() > 2.5 * noise, "The noise lacks the tails of a bell curve.")

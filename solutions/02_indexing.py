@@ -47,8 +47,9 @@ show.index(x)[:, 1]
 show.index(x)[:, 1:2]
 
 # %% [markdown]
-# Dimensions that you do not mention are taken whole: `x[1]` is `x[1, :]`. An integer past the end
-# is an error, but a slice past the end just stops there.
+# Dimensions that you do not mention are taken whole: `x[1]` is `x[1, :]`. A second pair of
+# brackets starts again at dimension 0, so `x[:][1]` is that same row, and not a column. An integer
+# past the end is an error, but a slice past the end just stops there.
 
 # %%
 print(x[1])
@@ -114,7 +115,7 @@ def last_column(x):
 
 # %%
 grid = torch.arange(20).view(4, 5)
-show.index(grid)[1:, ::2]
+show.index(grid=grid)[1:, ::2]
 
 # %% [markdown]
 # Unlike in Python, the step must be positive. To reverse a dimension, use `flip`.
@@ -131,7 +132,7 @@ show.move(lambda x: x.flip(1), x)
 
 # %%
 cube = torch.arange(24).view(2, 3, 4)
-show.index(cube)[..., 0]
+show.index(cube=cube)[..., 0]
 
 # %% [markdown]
 # `None` picks nothing. It inserts a new dimension of size 1 where it stands.
@@ -413,8 +414,9 @@ def clear_border(image):
 # %% [markdown]
 # ## A slice is a view
 #
-# Slicing a Python list copies it. Slicing a tensor does not: the result is a **view**, a second way
-# to reach the same memory. Write through one name, and the other sees it.
+# Slicing a Python list copies it. Slicing a tensor does not: the result is a **view**, a second
+# way to reach the same memory. Write through one name, and the other sees it. The picture calls
+# that memory the *storage*; its strides and offsets are chapter 03's subject.
 
 # %%
 readings = torch.tensor([10, 20, 30, 40])
@@ -500,11 +502,12 @@ def since_start(log, n):
 temperatures = torch.tensor([[3, -2, 8], [-5, 0, 12]])
 freezing = temperatures < 0
 show(freezing=freezing)
-show.index(temperatures)[freezing]
+show.index(temperatures=temperatures)[freezing]
 
 # %% [markdown]
 # Combine masks with `&` (and), `|` (or) and `~` (not), and put each comparison in parentheses.
-# Python's own `and` wants a single truth value, so it cannot do this.
+# Python's own `and` wants a single truth value, so it cannot do this, and nor can a chain such as
+# `0 < t < 10`.
 
 # %%
 temperatures[(temperatures > 0) & (temperatures < 10)]
@@ -578,7 +581,7 @@ def in_range(x, low, high):
 # each position in that dimension.
 
 # %%
-show.index(grid)[torch.tensor([True, False, False, True])]
+show.index(grid=grid)[torch.tensor([True, False, False, True])]
 
 # %% exercise rows_of_class [markdown]
 # ### One class of a data set
@@ -722,7 +725,7 @@ show.index(x)[:, [0, 2]]
 # dimension that it indexes: here `[4, 5]` becomes `[2, 2, 5]`.
 
 # %%
-show.index(grid)[torch.tensor([[3, 0], [1, 1]])]
+show.index(grid=grid)[torch.tensor([[3, 0], [1, 1]])]
 
 # %% exercise embed [markdown]
 # ### Look up word vectors
@@ -847,7 +850,8 @@ def label_scores(scores, labels):
 # `result[i, j] = t[i, index[i, j]]`
 #
 # The index has as many dimensions as `t`, and the result has the index's shape. Only the position
-# along `dim` is looked up; the others stay as they are.
+# along `dim` is looked up; the others stay as they are. So along dimension 2 of three,
+# `result[i, j, k] = t[i, j, index[i, j, k]]`.
 
 # %%
 prices = torch.tensor([[10, 11, 12, 13], [20, 21, 22, 23]])
@@ -859,7 +863,7 @@ show.move(lambda prices: prices.gather(1, index), prices)
 # ### Each token's score
 #
 # A language model has scored every word of its vocabulary, at every position of every sentence.
-# Return the score of the word that really stands at each position.
+# `tokens` holds the id of the word that really stands at each position. Return that word's score.
 #
 # Hint: Along which dimension do the ids in `tokens` count?
 #
@@ -1138,7 +1142,7 @@ def fill_missing(table, column, value):
 
 # %% answer
 def augment(images, picks, margin, mirror):
-    """[count, height, width], [batch], int, [batch] -> [batch, height - 2m, width - 2m]"""
+    """[count, height, width], [batch], m, bool [batch] -> [batch, height - 2m, width - 2m]"""
     ### BEGIN SOLUTION
     _, height, width = images.shape
     batch = images[picks, margin : height - margin, margin : width - margin]
@@ -1185,7 +1189,7 @@ def augment(images, picks, margin, mirror):
     return batch
 
 
-# %% wrong
+# %% wrong wrong-boundary
 def augment(images, picks, margin, mirror):
     batch = images[picks, margin:-margin, margin:-margin]
     batch[mirror] = batch[mirror].flip(-1)

@@ -37,7 +37,8 @@ show.storage(x=x)
 # order and without gaps, is **contiguous**.
 #
 # A **view** is a new recipe for the same storage. This is why slices cost nothing: a start moves
-# the offset, and a step multiplies a stride.
+# the offset, and a step multiplies a stride. An integer index moves the offset too, and its
+# dimension's stride goes with the dimension.
 
 # %%
 part = x[1:, ::2]
@@ -322,7 +323,7 @@ def add_channel(images):
 # ### Fix the bug: the last batch crashes
 #
 # A model gives one number per time step, in shape `[batch, steps, 1]`. `drop_last` should remove
-# that final dimension. It ran well all through the epoch, until the last batch. Repair it.
+# that final dimension. It ran well on the whole data set, until the last batch. Repair it.
 #
 # Hint: Which other dimensions can have size 1?
 #
@@ -528,7 +529,8 @@ show.storage(transposed=m.T, contiguous=m.T.contiguous())
 # %% [markdown]
 # `reshape` decides for you: a view if it can, a copy if it must. So does `flatten`. Use `reshape`
 # when you only need the values. Use `view` when you count on sharing, since it fails rather than
-# copy. Use `clone` when you count on **not** sharing.
+# copy. Use `clone` when you count on **not** sharing. A clone of `m.T` keeps its strides, so it is
+# still not contiguous.
 
 # %%
 show.storage(m=m, reshaped=m.reshape(6), reshaped_after_T=m.T.reshape(6))
@@ -597,9 +599,9 @@ def by_columns(x):
 # ## Split, move, merge
 #
 # Nearly every rearrangement is made of three steps: **split** a dimension, **move** dimensions,
-# **merge** neighbours. When you split or merge, the left one of the two is the one that changes
-# slowly. Here 6 columns are split into 3 pairs, and the dimension that counts the pairs is moved to
-# the front.
+# **merge** neighbours. When you split or merge, the left one of the two changes slowly, like the
+# tens of a number: splitting 6 into `(3, 2)` sends position `2 * i + j` to `[i, j]`. Here 6
+# columns are split into 3 pairs, and the dimension that counts the pairs is moved to the front.
 
 # %%
 wide = torch.arange(12).view(2, 6)
@@ -898,8 +900,9 @@ def forecast_pairs(series, size):
 
 # %% [markdown]
 # `as_strided(shape, strides)` lets you write the recipe yourself; the offset stays that of the
-# tensor. Every view in this chapter is a case of it. It checks only that you stay inside the
-# storage, so keep it for what nothing else can do. Here are the same windows:
+# tensor, unless you give it as a third argument. Every view in this chapter is a case of it. It
+# checks only that you stay inside the storage, so keep it for what nothing else can do. Here are
+# the same windows:
 
 # %%
 series.as_strided((3, 3), (2, 1))

@@ -56,7 +56,7 @@ print([token.text for token in nlp["en"](sentence)])
 # %% [markdown]
 # Each language has its own abbreviations and contractions, so use its own rules. The items are
 # spaCy `Token` objects, and `.text` is the string. Any white space but a single space becomes a
-# token too.
+# token too, whose `.is_space` is `True`.
 
 # %%
 sentence = "Prof. Lenz mag z.B.  Tee.\n"
@@ -65,7 +65,8 @@ for language in ["de", "en"]:
 
 # %% [markdown]
 # Lower-casing lets `Der` and `der` share what is learnt about them. Do it *after* splitting,
-# because the rules look at capitals.
+# because the rules look at capitals. `token.lower_` is short for `token.text.lower()`. In spaCy
+# the underscore means "as a string", not "in place": `token.lower` is a number.
 
 # %% exercise tokenize [markdown]
 # ### Tokenize
@@ -75,7 +76,7 @@ for language in ["de", "en"]:
 #
 # Hint: What do you get when you loop over `nlp[language](text)`?
 #
-# Hint: A token has `.text` and `.is_space`, and a string has `.lower()`.
+# Hint: One list comprehension will do, with an `if` for the white space.
 
 
 # %% answer
@@ -92,6 +93,7 @@ examples = [
     (("It isn't far.", "en"), ["it", "is", "n't", "far", "."]),
     (("Süße Äpfel, bitte.", "de"), ["süße", "äpfel", ",", "bitte", "."]),
     (("Prof. Lenz kommt.", "de"), ["prof.", "lenz", "kommt", "."]),
+    (("Tee, z.B. grüner", "de"), ["tee", ",", "z.b.", "grüner"]),
     ((" ja\tnein  doch\n", "de"), ["ja", "nein", "doch"]),
     (("", "de"), []),
 ]
@@ -127,7 +129,7 @@ def tokenize(text, language):
     return [token.text for token in nlp[language](text.lower()) if not token.is_space]
 
 
-# %% wrong
+# %% wrong extra-items
 def tokenize(text, language):
     return [token.text.lower() for token in nlp[language](text)]
 
@@ -151,9 +153,9 @@ print(sum(every_token.count(token) == 1 for token in distinct), "occur only once
 # %% exercise count_tokens [markdown]
 # ### Count the tokens
 #
-# `list.count` reads the whole corpus again for every token. Count in one pass: return a dict (a
-# `Counter` is one) from each token in `sentences` to the number of times it occurs. A sentence is a
-# list of tokens, and may be empty.
+# `list.count` reads the whole corpus again for every token. Count in one pass: return a dict
+# (Python's `collections.Counter` is one) from each token in `sentences` to the number of times it
+# occurs. A sentence is a list of tokens, and may be empty.
 #
 # Hint: What does `Counter(["a", "b", "a"])` give?
 #
@@ -228,8 +230,9 @@ print(vocab_de.itos[:10])
 print(vocab_de.stoi["zug"], "trompete" in vocab_de.stoi)
 
 # %% [markdown]
-# Tokens with equal counts need a rule too. `most_common` leaves them in the order in which it met
-# them, so shuffling the corpus changes the ids, and a saved model then reads the wrong words.
+# Tokens with equal counts need a rule too. A `Counter`'s `most_common` leaves them in the order in
+# which it met them, so shuffling the corpus changes the ids, and a saved model then reads the
+# wrong words.
 
 # %%
 print(Counter(["zug", "bus"]).most_common())
@@ -276,7 +279,7 @@ def with_usual_slips(make_itos, counts, specials, min_freq):
     itos = make_itos(counts, specials, min_freq)
     if isinstance(itos, list) and itos != right:
         lost = itos == expected(counts, specials, min_freq + 1)
-        require(not lost, "A token seen exactly `min_freq` times is kept too.", "off-by-one")
+        require(not lost, "You drop tokens seen exactly `min_freq` times. Keep them.", "off-by-one")
         tied = [counts[str(s)] for s in itos] == [counts[s] for s in right]
         tied = tied and set(itos) == set(right) and itos[: len(specials)] == specials
         require(not tied, f"In {itos}, equal counts are not in code-point order.", "wrong-order")
@@ -385,7 +388,7 @@ def numericalize(tokens, stoi):
     return ids
 
 
-# %% wrong
+# %% wrong items-lost
 def numericalize(tokens, stoi):
     return torch.tensor([SOS] + [stoi[token] for token in tokens if token in stoi] + [EOS])
 
@@ -623,7 +626,7 @@ def sentence_at(batch, i):
     return ids[ids > PAD]
 
 
-# %% wrong
+# %% wrong items-lost
 def sentence_at(batch, i):
     ids = batch[:, i]
     return ids[ids > PAD]
@@ -637,7 +640,8 @@ def sentence_at(batch, i):
 
 # %% [markdown]
 # Going back to words is **decoding**. In a batch that a model wrote, what follows a sentence's
-# first `<eos>` need not be padding: the model babbles on until the whole batch is done.
+# first `<eos>` need not be padding: the model babbles on until the whole batch is done. Sentence 1
+# below is just `in`.
 
 # %%
 written = torch.tensor(
@@ -683,13 +687,8 @@ def inputs(draw):
         return draw.choice([UNK, EOS, EOS, 4, 5, 6, 7]) if t else SOS
 
     words = draw.random.sample(["the", "café", "is", "open", "猫", "."], 4)
-    return tabulate(draw.shape("length batch"), element), [
-        "<unk>",
-        "<pad>",
-        "<sos>",
-        "<eos>",
-        *words,
-    ]
+    itos = ["<unk>", "<pad>", "<sos>", "<eos>", *words]
+    return tabulate(draw.shape("length batch"), element), itos
 
 
 check(decode_batch, expected, inputs)
@@ -787,8 +786,8 @@ def length_mask(lengths, total):
 
 # %% [markdown]
 # Forgetting the mask raises no error either. Here are scores for the tokens of two sentences. The
-# first has only a 4 and an 8, so its mean is 6. Padding drags it down to 3, and to something else
-# in a batch with other neighbours.
+# first has only a 4 and an 8, so its mean is 6. The zeros leave its sum at 12, but `mean` divides
+# by 4 places and gives 3. Beside a longer neighbour it would give less still.
 
 # %%
 scores = pad_sequence([torch.tensor([4.0, 8.0]), torch.tensor([1.0, 3.0, 7.0, 9.0])])
@@ -838,7 +837,10 @@ def with_more_padding(sentence_vectors, vectors, mask):
         again = sentence_vectors(*more)
         if again.shape == result.shape and result.isfinite().all():
             halved = result.any() and torch.allclose(again, result / 2, atol=1e-4)
-            require(not halved, "Twice the rows halve your mean: it counts padding.", "wrong-scale")
+            require(not halved, "You divide by all the places, padded ones too.", "padding-counted")
+            other = sentence_vectors(vectors + ~mask[:, :, None], mask)
+            same = torch.allclose(other, result, atol=1e-4)
+            require(same, "The numbers at padded places get into your sum.", "padding-counted")
     return result
 
 
@@ -854,12 +856,12 @@ def sentence_vectors(vectors, mask):
     return torch.einsum("tbk,tb->bk", vectors, weights)
 
 
-# %% bug ignored-argument
+# %% bug padding-counted
 def sentence_vectors(vectors, mask):
     return vectors.mean(dim=0)
 
 
-# %% wrong wrong-scale
+# %% wrong padding-counted
 def sentence_vectors(vectors, mask):
     return (vectors * mask[:, :, None]).mean(dim=0)
 
@@ -922,10 +924,11 @@ def last_vectors(vectors, lengths):
 # %% [markdown]
 # ## Packed sequences
 #
-# A recurrent layer such as `nn.GRU` reads one row at a time and updates a state. It takes no mask,
-# so it reads the padding too. **Packing** removes the padding: `data` holds the real tokens, step
-# after step with the longest sentence first, and `batch_sizes` says how many sentences are still
-# going at each step.
+# A recurrent layer such as `nn.GRU` reads one row at a time and updates a state. It returns the
+# state after every step (the *outputs*), and the final one. The layer takes no mask, so it reads
+# the padding too. **Packing** removes the padding: `data` holds the real tokens, step after step
+# with the longest sentence first, and `batch_sizes` says how many sentences are still going at
+# each step.
 
 # %%
 small = torch.tensor([[10, 20, 30], [11, 21, PAD], [PAD, 22, PAD]])
@@ -1180,16 +1183,7 @@ def inputs(draw):
     return [(sentence(), sentence()) for _ in range(draw.size("batch"))]
 
 
-def with_usual_slips(collate, examples):
-    result = collate(examples)
-    for right, yours in zip(expected(examples)[:2], result if isinstance(result, tuple) else ()):
-        if isinstance(yours, torch.Tensor) and PAD in right:
-            zeros = torch.equal(yours, right.masked_fill(right == PAD, 0))
-            require(not zeros, "You padded with 0, which is `UNK`. `PAD` is 1.")
-    return result
-
-
-check(collate, expected, inputs, probe=with_usual_slips)
+check(collate, expected, inputs)
 ### BEGIN HIDDEN TESTS
 check(collate, expected, inputs, hidden="larger batches, and a last batch of one")
 ### END HIDDEN TESTS
@@ -1202,7 +1196,7 @@ def collate(examples):
     return source, target, (source != PAD).sum(0)
 
 
-# %% wrong
+# %% wrong wrong-fill
 def collate(examples):
     sources, targets = zip(*examples)
     return pad_sequence(sources), pad_sequence(targets), torch.tensor([len(s) for s in sources])
@@ -1218,22 +1212,22 @@ def collate(examples):
 # %% [markdown]
 # ## Bucketing
 #
-# The model computes on padding and then throws the result away. In a shuffled batch, one long
-# sentence makes all the others pay.
+# The model computes on padding and then throws the result away. Training wants its examples in a
+# random order, which is `shuffle=True`. But in a shuffled batch, one long sentence makes all the
+# others pay.
 
 # %%
-lengths_de = [len(source) for source in dataset.sources]
-shuffled = DataLoader(
-    dataset, batch_sampler=BucketSampler(lengths_de, 8, pool=1, seed=5), collate_fn=german_only
-)
+torch.manual_seed(0)
+shuffled = DataLoader(dataset, batch_size=8, shuffle=True, collate_fn=german_only)
 show.batch(next(iter(shuffled)), pad=PAD)
 
 # %% exercise padding_share [markdown]
 # ### How much is padding?
 #
 # `lengths` lists each sentence's length, all at least 1. `batches` is a list of one or more
-# batches, each a list of indices into `lengths`. Each batch gets padded to its own longest
-# sentence. Return the share of all the batches' places that are padding, as a float from 0 to 1.
+# batches, each a list of indices into `lengths`, and every index is in exactly one. Each batch
+# gets padded to its own longest sentence. Return the share of all the batches' places that are
+# padding, as a float from 0 to 1.
 #
 # Hint: How many places has one batch, and how many of them are real?
 #
@@ -1298,9 +1292,10 @@ def padding_share(lengths, batches):
 # 4. Shuffle the batches, or training would go from short to long again and again.
 #
 # `BucketSampler` does this, and a `DataLoader` takes it as `batch_sampler`, in place of
-# `batch_size` and `shuffle`. The `pool=1` above was plain shuffling.
+# `batch_size` and `shuffle`. `pool` counts the batches in a pool, so `pool=1` is plain shuffling.
 
 # %%
+lengths_de = [len(source) for source in dataset.sources]
 bucketed = DataLoader(
     dataset, batch_sampler=BucketSampler(lengths_de, 8, pool=10), collate_fn=german_only
 )
@@ -1356,21 +1351,21 @@ def bucket(order, lengths, batch_size, pool):
 def well_bucketed(bucket, order, lengths, batch_size, pool):
     batches = bucket(order, lengths, batch_size, pool)
     nested = isinstance(batches, list) and all(isinstance(b, list | tuple) for b in batches)
+    nested = nested and not any(isinstance(i, list) for batch in batches for i in batch)
     require(nested, "Return a list of batches, each a list of indices.", "wrong-type")
     drawn = [i for batch in batches for i in batch]
     for i in order:
-        require(
-            drawn.count(i) == 1, f"Index {i} comes {drawn.count(i)} times in {batches}, not once."
-        )
-    require(len(drawn) == len(order), f"{batches} holds indices that are not in `order`.")
+        require(i in drawn, f"Index {i} is in none of the batches {batches}.", "items-lost")
+    require(len(drawn) == len(order), f"{batches} holds more indices than `order`.", "extra-items")
     sizes = [len(batch) for batch in batches]
     fits = all(n == batch_size for n in sizes[:-1]) and all(0 < n <= batch_size for n in sizes)
     require(fits, f"The batch sizes are {sizes}. Only the last may be short, and none empty.")
     span = pool * batch_size
     for place, i in enumerate(drawn):
-        require(order.index(i) // span == place // span, f"Index {i} left its pool: {batches}.")
+        stayed = order.index(i) // span == place // span
+        require(stayed, f"Index {i} has left its pool of {span} in {batches}.", "wrong-order")
         rising = place % span == 0 or lengths[drawn[place - 1]] <= lengths[i]
-        require(rising, f"The pool with index {i} is not sorted by rising length in {batches}.")
+        require(rising, f"In {batches}, sentence {i} follows a longer one.", "wrong-order")
 
 
 def inputs(draw):
@@ -1397,13 +1392,13 @@ def bucket(order, lengths, batch_size, pool):
     return [batch.tolist() for batch in torch.cat(ranked).split(batch_size)]
 
 
-# %% wrong
+# %% wrong wrong-order
 def bucket(order, lengths, batch_size, pool):
     ranked = sorted(order, key=lambda i: lengths[i])
     return [ranked[start : start + batch_size] for start in range(0, len(ranked), batch_size)]
 
 
-# %% wrong
+# %% wrong items-lost
 def bucket(order, lengths, batch_size, pool):
     batches = []
     for start in range(0, len(order), pool * batch_size):
@@ -1413,7 +1408,7 @@ def bucket(order, lengths, batch_size, pool):
     return batches
 
 
-# %% wrong
+# %% wrong items-lost
 def bucket(order, lengths, batch_size, pool):
     batches = []
     for start in range(0, len(order), pool * batch_size):
@@ -1462,12 +1457,14 @@ def well_shuffled(epoch_orders, count, epochs, seed):
     require(nested, "Return a list of lists of indices.", "wrong-type")
     require(len(orders) == epochs, f"There are {len(orders)} lists for {epochs} epochs.")
     for order in orders:
-        require(sorted(order) == list(range(count)), f"{order} loses or repeats an index.")
-    require(len(set(map(tuple, orders))) == epochs, "Two epochs have the same order.")
-    require(untouched, "torch's global random stream was reseeded or drawn from.")
-    require(epoch_orders(count, epochs, seed) == orders, "The same seed gave other lists.")
-    other = epoch_orders(count, epochs, seed + 1)
-    require(other != orders, "Another seed gave the same lists.", "ignored-argument")
+        lost = [i for i in range(count) if i not in order]
+        require(not lost, f"{order} lacks the indices {lost}.", "items-lost")
+        require(len(order) == count, f"{order} holds more than {count} indices.", "extra-items")
+    require(len(set(map(tuple, orders))) == epochs, "Two epochs are the same.", "wrong-seeding")
+    require(untouched, "torch's global random stream was reseeded or drawn from.", "wrong-seeding")
+    again, other = epoch_orders(count, epochs, seed), epoch_orders(count, epochs, seed + 1)
+    require(again == orders, "The same seed gave other lists.", "wrong-seeding")
+    require(other != orders, "Another seed gave the same lists.", "wrong-seeding")
 
 
 def inputs(draw):
@@ -1488,7 +1485,7 @@ def epoch_orders(count, epochs, seed):
     return [stream.sample(range(count), count) for _ in range(epochs)]
 
 
-# %% bug
+# %% bug wrong-seeding
 def epoch_orders(count, epochs, seed):
     orders = []
     for _ in range(epochs):
@@ -1497,13 +1494,13 @@ def epoch_orders(count, epochs, seed):
     return orders
 
 
-# %% wrong
+# %% wrong wrong-seeding
 def epoch_orders(count, epochs, seed):
     torch.manual_seed(seed)
     return [torch.randperm(count).tolist() for _ in range(epochs)]
 
 
-# %% wrong
+# %% wrong items-lost
 def epoch_orders(count, epochs, seed):
     generator = torch.Generator().manual_seed(seed)
     return torch.randint(count, [epochs, count], generator=generator).tolist()

@@ -42,8 +42,8 @@ device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 # ## The corpus
 #
 # Multi30k (Elliott, Frank, Sima'an and Specia, 2016) describes photographs in English and German.
-# It comes in three parts: we learn from *train*, watch our progress on *validation*, and look at
-# *test* once, at the end.
+# It comes in three parts: we learn from *train*, watch our progress on *validation*, and score the
+# model on *test* once, at the end.
 #
 # The course does not redistribute the corpus, so no sentence of it is printed here. Look at
 # `corpus.train[:5]` in a cell of your own. With no network, set `TENSORTUTOR_MULTI30K` to a folder
@@ -188,11 +188,14 @@ def within_budget(budget_batches, lengths, budget):
     batches = budget_batches(lengths, budget)
     nested = isinstance(batches, list) and all(isinstance(batch, list) for batch in batches)
     require(nested, "Return a list of batches, each a list of indices.", "wrong-type")
-    in_order = [i for batch in batches for i in batch] == list(range(len(lengths)))
-    require(in_order, f"{batches} should hold every index once, in order.")
-    require(all(batches), f"{batches} has an empty batch.")
+    drawn, every = [i for batch in batches for i in batch], list(range(len(lengths)))
+    lost = [i for i in every if i not in drawn]
+    require(not lost, f"{batches} lacks the indices {lost}.", "items-lost")
+    require(drawn == every, f"{batches} should hold every index once, in order.")
+    require(all(batches), f"{batches} has an empty batch.", "extra-items")
     for batch in batches:
-        require(places(batch) <= budget, f"Padded, the batch {batch} has {places(batch)} places.")
+        over = f"Once padded, the batch {batch} has {places(batch)} places: over the budget."
+        require(places(batch) <= budget, over)
     for batch in batches[:-1]:
         full = places([*batch, batch[-1] + 1]) > budget
         require(full, f"The batch {batch} had room for sentence {batch[-1] + 1}.")
@@ -232,7 +235,7 @@ def budget_batches(lengths, budget):
     return batches
 
 
-# %% wrong
+# %% wrong items-lost
 def budget_batches(lengths, budget):
     batches, current = [], []
     for i in range(len(lengths)):
@@ -278,9 +281,8 @@ def shift(target):
 # %% check
 def expected(target):
     shape = [len(target) - 1, target.shape[1]]
-    return tabulate(shape, lambda t, b: target[t, b]), tabulate(
-        shape, lambda t, b: target[t + 1, b]
-    )
+    read = tabulate(shape, lambda t, b: target[t, b])
+    return read, tabulate(shape, lambda t, b: target[t + 1, b])
 
 
 def inputs(draw):
@@ -311,7 +313,8 @@ def shift(target):
 # %% [markdown]
 # The loss at one place is minus the log of the probability that the model gave to the right token:
 # 0 if it was sure and right, and large if it was sure and wrong. `F.cross_entropy` computes that
-# from raw scores, called **logits**, of shape `[places, vocabulary]`, and takes the mean.
+# from raw scores, called **logits**, of shape `[places, vocabulary]`, and takes the mean. With
+# `reduction="none"` it gives the loss of each place instead.
 #
 # Padding is very easy to predict. Count it, and the loss looks better than it is, by an amount that
 # depends on the batching. Here a model knows nothing about two real tokens, and is sure of two
@@ -372,8 +375,8 @@ def with_more_padding(token_loss, logits, labels):
         again = token_loss(*more)
         same = torch.allclose(again, loss, atol=1e-4, equal_nan=True)
         halved = not same and torch.allclose(again, loss / 2, atol=1e-4)
-        require(not halved, "Twice the rows halve your loss: it counts padding.", "wrong-scale")
-        require(same, "More rows of padding change your loss, so padded places get into it.")
+        require(not halved, "You divide by all the places, padded ones too.", "padding-counted")
+        require(same, "More rows of padding change your loss.", "padding-counted")
     return loss
 
 
@@ -389,13 +392,13 @@ def token_loss(logits, labels):
     return -chosen[labels != PAD].mean()
 
 
-# %% bug wrong-scale
+# %% bug padding-counted
 def token_loss(logits, labels):
     losses = F.cross_entropy(logits.flatten(0, 1), labels.flatten(), reduction="none")
     return (losses * (labels.flatten() != PAD)).mean()
 
 
-# %% wrong
+# %% wrong padding-counted
 def token_loss(logits, labels):
     return F.cross_entropy(logits.flatten(0, 1), labels.flatten(), ignore_index=0)
 
@@ -429,16 +432,25 @@ baseline = unigram_loss(data["validation"])
 print(f"blind guessing: loss {math.log(len(vocab_en)):.2f}, perplexity {len(vocab_en)}")
 print(f"unigram:        loss {baseline:.2f}, perplexity {math.exp(baseline):.0f}")
 
+# %% [markdown]
+# `torch.bincount` is the `Counter` of tensors. Given a 1-dim tensor of ids, it returns how often
+# each of 0, 1, 2 and so on occurs. It stops at the highest id that it sees, or at `minlength`
+# counts if that is more.
+
+# %%
+ids = torch.tensor([3, 0, 3, 3])
+print(torch.bincount(ids), torch.bincount(ids, minlength=6))
+
 # %% exercise unigram [markdown] points=2
 # ### The baseline, in tensors
 #
-# Return the unigram model's log-probability for each id from 0 to `size - 1`, as float32. Count the
-# ids in the padded batch `labels`, leaving out the padding. Then add 1 to all `size` counts, that
-# of `PAD` too, and divide by their sum.
+# Return the unigram model's log-probability (the natural log) for each id from 0 to `size - 1`, as
+# float32. Count the ids in the padded batch `labels`, leaving out the padding. Then add 1 to all
+# `size` counts, that of `PAD` too, and divide by their sum.
 #
 # Hint: Which ids should be counted, and how do you pick them out as a 1-dim tensor?
 #
-# Hint: `torch.bincount` counts. Its `minlength` covers high ids that never occur.
+# Hint: Mask, count, add 1, divide, and take the `log`. The highest ids may never occur.
 
 
 # %% answer
@@ -466,7 +478,7 @@ def with_more_padding(unigram, labels, size):
     if isinstance(result, torch.Tensor) and result.shape == (size,):
         again = unigram(F.pad(labels, (0, 0, 0, 1), value=PAD), size)
         same = again.shape != result.shape or torch.allclose(again, result, 1e-4, equal_nan=True)
-        require(same, "One more row of padding changes your result, so `PAD` is being counted.")
+        require(same, "One more row of padding changes your result.", "padding-counted")
     return result
 
 
@@ -484,7 +496,7 @@ def unigram(labels, size):
     return counts.log1p().log_softmax(0)
 
 
-# %% wrong
+# %% wrong padding-counted
 def unigram(labels, size):
     counts = torch.bincount(labels.flatten(), minlength=size) + 1
     return (counts / counts.sum()).log()
@@ -525,9 +537,10 @@ show(
 # %% exercise attend [markdown] points=3
 # ### Attention over a padded memory
 #
-# Everything here is batch-first. For each query, score the memory vectors of the same sentence by
-# their dot product with it, divided by `sqrt(width)`. Take a softmax over the places where `mask`
-# is `True`, and return the mean of the memory under those weights. Each sentence has a real place.
+# Everything here is batch-first, and the queries are the decoder's states. For each query, score
+# the memory vectors of the same sentence by their dot product with it, divided by `sqrt(width)`.
+# Take a softmax over the places where `mask` is `True`, and return the mean of the memory under
+# those weights. Each sentence has a real place.
 #
 # Hint: The scores have shape `[batch, target, source]`. Which product gives that, and along which
 # dimension must the weights add up to 1?
@@ -562,8 +575,23 @@ def inputs(draw):
     return queries, memory, tabulate(memory.shape[:2], lambda b, s: s in range(lengths[b]))
 
 
+def with_other_padding(attend, queries, memory, mask):
+    result = attend(queries, memory, mask)
+    if isinstance(result, torch.Tensor) and result.shape == queries.shape:
+        again = attend(queries, memory + ~mask[:, :, None], mask)
+        same = torch.allclose(again, result, atol=1e-4, equal_nan=True)
+        require(same, "Other numbers at the padded places change your result.", "padding-counted")
+    return result
+
+
 check(
-    attend, expected, inputs, loops=False, gradients=True, without=["scaled_dot_product_attention"]
+    attend,
+    expected,
+    inputs,
+    probe=with_other_padding,
+    loops=False,
+    gradients=True,
+    without=["scaled_dot_product_attention"],
 )
 ### BEGIN HIDDEN TESTS
 check(attend, expected, inputs, gradients=True, hidden="other batches")
@@ -577,13 +605,13 @@ def attend(queries, memory, mask):
     return torch.bmm(weights, memory)
 
 
-# %% wrong
+# %% wrong padding-counted
 def attend(queries, memory, mask):
     scores = queries @ memory.mT / math.sqrt(memory.shape[2])
     return (scores * mask[:, None]).softmax(dim=2) @ memory
 
 
-# %% wrong ignored-argument
+# %% wrong padding-counted
 def attend(queries, memory, mask):
     return (queries @ memory.mT / math.sqrt(memory.shape[2])).softmax(dim=2) @ memory
 
@@ -748,7 +776,7 @@ def with_more_padding(corpus_loss, means, label_batches):
     if isinstance(loss, float):
         more = [F.pad(label_batches[0], (0, 0, 0, 1), value=PAD), *label_batches[1:]]
         moved = abs(corpus_loss(means, more) - loss) > 1e-4
-        require(not moved, "One more row of padding gives a batch more weight. Count real labels.")
+        require(not moved, "One more row of padding gives a batch more weight.", "padding-counted")
     return loss
 
 
@@ -769,7 +797,7 @@ def corpus_loss(means, label_batches):
     return sum(means) / len(means)
 
 
-# %% wrong
+# %% wrong padding-counted
 def corpus_loss(means, label_batches):
     counts = [labels.numel() for labels in label_batches]
     return sum(mean * count for mean, count in zip(means, counts)) / sum(counts)
@@ -934,7 +962,11 @@ def with_scripted_model(greedy, script, limit):
         require(given == right, f"`step` was given {given}, but the ids so far are {right}.")
         return F.one_hot(script[len(so_far) - 1], 9) - 2.0
 
-    return greedy(step, count, limit)
+    rows, right = greedy(step, count, limit), expected(script, limit)
+    if isinstance(rows, torch.Tensor) and rows.dim() == 2 and len(rows) > len(right):
+        late = rows[: len(right)].tolist() == right.tolist()
+        require(not late, f"{rows.tolist()} should stop after {len(right)} rows.", "extra-items")
+    return rows
 
 
 def expected(script, limit):
