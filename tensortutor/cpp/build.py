@@ -1,0 +1,173 @@
+"""Builds the three things that running a cell takes: the header, the host, and the cell itself."""
+
+import functools
+import hashlib
+import re
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from tensortutor.cpp import diagnostics
+from tensortutor.cpp.cache import Cache
+from tensortutor.cpp.cell import Cell
+from tensortutor.cpp.errors import CompileError, MachineFault
+from tensortutor.cpp.options import Options
+from tensortutor.cpp.process import run_tool
+from tensortutor.cpp.progress import Progress
+from tensortutor.cpp.toolchain import find_compiler, find_libtorch
+
+NATIVE = Path(__file__).parent / "native"
+COMPILE_SECONDS = 600
+_MAC = sys.platform == "darwin"
+# A cell is linked against nothing: the host that loads it already holds LibTorch.
+_SHARED = ["-shared", "-undefined", "dynamic_lookup"] if _MAC else ["-shared", "-nodefaultlibs"]
+_SANITIZE = ["-fsanitize=address"]
+_NO_ROOM = re.compile("No space left on device|Disk quota exceeded")
+_KILLED = re.compile("Killed|virtual memory exhausted|out of memory")
+
+
+class Builder:
+    def __init__(self) -> None:
+        self.compiler = find_compiler()
+        self.torch = find_libtorch()
+        self.cache = Cache()
+        # -g1 keeps line numbers, so that a crash can name its line.
+        self.base = [*self.compiler.command, "-std=c++20", "-fPIC", "-g1", "-pipe", "-pthread"]
+        self.base += self.torch.compile_flags
+        self.identity = (self.base, self.compiler.version, self.torch.fingerprint)
+
+    def header(self, options: Options, all_of_torch: bool = False) -> list[str]:
+        """The flags that put the prelude before a file, precompiling it if need be."""
+        clang = self.compiler.is_clang
+        defines = ["-DTENSORTUTOR_ALL_OF_TORCH"] if all_of_torch else []
+        # clang's header serves every -O level. g++ stores the level in it.
+        flags = defines if clang else [*defines, options.optimise]
+        key = (self.identity, flags, _digest("prelude.h", "bindings.h", "common_*", "gcc_plugin*"))
+        if self.cache.shared and not self.cache.find("header", key):
+            # A grader's private cache is thrown away, so precompiling there would not pay.
+            return [*defines, "-include", str(NATIVE / "prelude.h")]
+
+        def make(folder: Path, tick: Callable[[], None]) -> None:
+            command = [*self.base, *flags, "-x", "c++-header", str(NATIVE / "prelude.h")]
+            if clang:
+                command += ["-fpch-instantiate-templates", "-o", "prelude.pch"]
+            else:
+                command += ["-o", "prelude.h.gch"]
+                # g++ reads this only if it rejects the precompiled header.
+                (folder / "prelude.h").write_text(f'#include "{NATIVE / "prelude.h"}"\n')
+                plugin = [*self.compiler.command, "-shared", "-fPIC", NATIVE / "gcc_plugin.cpp"]
+                use = ["-fplugin=./plugin.so", "-DTENSORTUTOR_GCC_PLUGIN"]
+                if all(
+                    run_tool(step, folder, tick=tick).returncode == 0
+                    for step in ([*plugin, "-o", "plugin.so"], [*command, *use])
+                ):
+                    return
+            self._must(command, folder, tick)
+
+        usual = (25 if clang else 60) * (2 if all_of_torch else 1)
+        entry = self._once("header", key, make, "Precompiling LibTorch's headers", usual)
+        if clang:
+            # The key has done the validating, and clang's own would refuse another -O level.
+            return ["-include-pch", str(entry / "prelude.pch"), "-Xclang", "-fno-validate-pch"]
+        return [*defines, "-DTENSORTUTOR_GCC_PLUGIN", "-include", str(entry / "prelude.h")]
+
+    def host(self, options: Options) -> Path:
+        """The program that loads cells."""
+        key = (self.identity, _digest("*"))
+        title = "Building the program that runs cells"
+
+        def compile_worker(folder: Path, tick: Callable[[], None]) -> None:
+            self._must([*self.base, *header, "-c", NATIVE / "worker.cpp"], folder, tick)
+
+        def link(folder: Path, tick: Callable[[], None]) -> None:
+            heap = NATIVE / ("heap_sanitized.cpp" if options.sanitize else "heap.cpp")
+            command = [*self.base, "-O2", NATIVE / "host.cpp", heap, worker / "worker.o"]
+            if options.sanitize:
+                # A position-independent program collides with the sanitizer on newer kernels.
+                command += _SANITIZE if _MAC else [*_SANITIZE, "-no-pie"]
+            command += ["-rdynamic", *self.torch.link_flags, "-ldl", "-o", "host"]
+            self._must(command, folder, tick)
+
+        if found := self.cache.find("host", (key, options.sanitize)):
+            return found / "host"
+        header = self.header(Options())
+        worker = self._once("worker", key, compile_worker, title, 10)
+        return self._once("host", (key, options.sanitize), link, title, 5) / "host"
+
+    def cell(self, cell: Cell, options: Options) -> tuple[Path, str]:
+        """The cell as a shared library, and the compiler's warnings."""
+        source = cell.translation_unit()
+        flags = [options.optimise, *(_SANITIZE if options.sanitize else [])]
+        flags += ["-Werror=return-type", "-Wuninitialized", "-iquote", "."]
+        if self.compiler.is_clang:
+            flags += ["-ferror-limit=4", "-fno-caret-diagnostics", "-fno-color-diagnostics"]
+        else:
+            flags += ["-fmax-errors=4", "-fno-diagnostics-show-caret", "-ftabstop=1"]
+        # The learner's own headers are found beside the notebook, and are part of the key.
+        local = _local_headers(source, Path.cwd(), {})
+        flags[flags.index(".")] = str(Path.cwd()) if local else "."
+        key = (self.identity, _digest("*.h"), flags, source, local)
+
+        def make(folder: Path) -> None:
+            (folder / "cell.cpp").write_text(source, encoding="utf-8", errors="replace")
+            command = [*self.base, *header, *flags, "cell.cpp", *_SHARED, "-o", "cell.so"]
+            try:
+                result = run_tool(command, folder, COMPILE_SECONDS)
+            except subprocess.TimeoutExpired:
+                raise CompileError("compiling the cell took too long, and was stopped.") from None
+            if result.returncode:
+                self._blame_machine(result)
+                raise CompileError(diagnostics.errors(result.stdout, cell))
+            (folder / "log").write_text(result.stdout, encoding="utf-8")
+
+        entry = self.cache.find("cell", key)
+        if entry is None:
+            header = self.header(replace(options, sanitize=False), cell.needs_all_of_torch)
+            entry = self.cache.get("cell", key, make)
+        return entry / "cell.so", diagnostics.warnings((entry / "log").read_text("utf-8"), cell)
+
+    def _once(
+        self,
+        kind: str,
+        key: object,
+        make: Callable[[Path, Callable[[], None]], None],
+        title: str,
+        usual_seconds: int,
+    ) -> Path:
+        with Progress(title, usual_seconds) as bar:
+            return self.cache.get(kind, key, lambda folder: make(folder, bar.tick), bar.tick)
+
+    def _must(self, command: Sequence[str | Path], folder: Path, tick: Callable[[], None]) -> None:
+        result = run_tool(command, folder, tick=tick)
+        if result.returncode:
+            self._blame_machine(result)
+            errors = [line for line in result.stdout.splitlines() if re.search("error|undef", line)]
+            raise MachineFault(
+                f"{self.compiler.version} cannot build against this torch. Install a newer g++ or "
+                "clang, or name another in CXX. It said:\n" + "\n".join(errors[:3])[:1000]
+            )
+
+    def _blame_machine(self, result: subprocess.CompletedProcess[str]) -> None:
+        # Lines about the cell are left out, or its `#error` could pass for a fault of the machine.
+        said = "\n".join(re.findall(r"(?m)^(?!.*(?:#error|static.assert|#pragma)).*", result.stdout))
+        if _NO_ROOM.search(said):
+            raise self.cache.unusable("the disk is full")
+        if result.returncode < 0 or _KILLED.search(said):
+            raise MachineFault("The compiler was killed or ran out of memory. It needs about 2 GB.")
+
+
+@functools.cache
+def _digest(*patterns: str) -> str:
+    files = sorted(file for pattern in patterns for file in NATIVE.glob(pattern))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+
+
+def _local_headers(source: str, folder: Path, found: dict[str, str]) -> dict[str, str]:
+    for name in re.findall(r'#\s*include\s*"([^"]+)"', source):
+        path = (folder / name).resolve()
+        if str(path) not in found and path.is_file():
+            found[str(path)] = path.read_text(errors="replace")
+            _local_headers(found[str(path)], path.parent, found)
+    return found
