@@ -86,7 +86,9 @@ class Work(dict):
         super().__init__(notebook(cells))
         for each in self["cells"]:
             meta = each["metadata"].get("nbgrader", {})
-            hidden, solution = (rf"\n?( *)### BEGIN {w}.*?### END {w}" for w in ("HIDDEN TESTS", "SOLUTION"))
+            hidden, solution = (
+                rf"\n?( *)### BEGIN {w}.*?### END {w}" for w in ("HIDDEN TESTS", "SOLUTION")
+            )
             text = re.sub(hidden, "", each["source"], flags=re.S)
             stub = r"\n\1# YOUR CODE HERE\n\1raise NotImplementedError()"
             text = re.sub(solution, stub, text, flags=re.S).lstrip("\n")

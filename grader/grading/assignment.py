@@ -9,6 +9,7 @@ from pathlib import Path
 from grader.errors import UserError
 from grader.grading.code import Names, names_in, union
 from grader.grading.folders import Folder
+from grader.grading.preparing import modules_for
 from grader.grading.reading import Cell, Notebook, Unreadable, read_notebook
 from grader.grading.settings import CPP_CELL_SECONDS, PYTHON_CELL_SECONDS, Settings
 
@@ -87,6 +88,12 @@ class Assignment:
             seconds = CPP_CELL_SECONDS if compiles else PYTHON_CELL_SECONDS
             limits = replace(self.settings.limits, cell_seconds=seconds)
             self.settings = replace(self.settings, limits=limits)
+
+    @cached_property
+    def modules(self) -> list[str]:
+        """What to import before forking."""
+        cells = [slot.cell for reference in self.references for slot in reference.slots]
+        return modules_for(cells, self.settings.skip_tags)
 
     @cached_property
     def digest(self) -> str:

@@ -24,11 +24,12 @@ from grader.grading.choosing import candidates
 from grader.grading.configuration import course_assignment
 from grader.grading.folders import TIMESTAMP, Content, Folder, overlay, write_files
 from grader.grading.gradebook import AutoScores, Book
+from grader.grading.graded import Graded, not_graded
 from grader.grading.pool import Job, Pool
 from grader.grading.reading import Unreadable, parse_notebook, read_notebook
 from grader.grading.results import Note, Result, Status, load_result, save_result
 from grader.grading.sandbox.scratch import remove_tree
-from grader.grading.submission import Graded, not_graded, side_files
+from grader.grading.submission import side_files
 
 
 @dataclass

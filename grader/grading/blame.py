@@ -35,6 +35,19 @@ class Run:
             and not (outcome.error and outcome.error.is_blank_answer)
         }
 
+    def lacks_name(self, tests: set[int | None]) -> bool:
+        errors = (outcome.error for slot, outcome in self.by_slot().items() if slot in tests)
+        return any(error and "NameError" in error.kinds for error in errors)
+
+    def evident_fault(self) -> str | None:
+        """For a learner's own run, which has no answers to compare with and no motive to lie."""
+        for part, outcome in self.troubles().values():
+            if outcome.error and outcome.error.machine_fault:
+                return outcome.error.message
+            if outcome.error and part.role == "given" and part.cell.grade_id == "setup":
+                return f"{part.label} fails with {outcome.error.summary}"
+        return None
+
     def troubles(self) -> dict[Hashable, tuple[Part, Outcome]]:
         """The errors and stops that could be the machine's, each under a key to compare by."""
         found: dict[Hashable, tuple[Part, Outcome]] = {}
@@ -45,7 +58,9 @@ class Run:
                 found.setdefault((outcome.stop, part.slot), (part, outcome))
             elif error and error.machine_fault:
                 found.setdefault("claimed", (part, outcome))
-            elif error and error.kinds & _ENVIRONMENTAL and not on_purpose:
+            elif (
+                error and not on_purpose and (error.kinds & _ENVIRONMENTAL or part.role == "given")
+            ):
                 found.setdefault(_SCRATCH.sub("", error.summary), (part, outcome))
         return found
 
@@ -61,6 +76,10 @@ def machine_fault(student: Run, instructor: Run, limits: Limits) -> str | None:
         if outcome.stop:
             advice = f". Raise {_OPTIONS[outcome.stop]}" if outcome.stop in _OPTIONS else ""
             return f"{opening} {describe_stop(outcome.stop, limits)}{advice}"
-        if outcome.error:
-            return f"{opening} fails with {outcome.error.summary}"
+        error = outcome.error
+        # Any other error in a given cell matters only if it leaves a test without a name.
+        if error and (
+            error.machine_fault or error.kinds & _ENVIRONMENTAL or instructor.lacks_name(lost)
+        ):
+            return f"{opening} fails with {error.summary}"
     return None

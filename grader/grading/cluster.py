@@ -13,9 +13,10 @@ import click
 
 from grader.errors import UserError
 from grader.grading.assignment import Assignment
+from grader.grading.graded import Graded, not_graded
 from grader.grading.pool import Job
 from grader.grading.sandbox.runner import Runner
-from grader.grading.submission import Graded, Grader, not_graded
+from grader.grading.submission import Grader
 
 _CONNECT_SECONDS = 15
 _WORKER_SECONDS = 120
@@ -32,7 +33,7 @@ class ClusterPool:
             raise UserError("--scheduler needs Dask: pip install 'tensortutor[cluster]'") from None
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         try:
-            self.client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+            self.client = Client(address, timeout=_CONNECT_SECONDS)
         except (OSError, ValueError) as error:
             raise UserError(
                 f"No Dask scheduler answers at {address} ({error}). Check the address, or start "

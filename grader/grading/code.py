@@ -2,6 +2,7 @@
 
 import ast
 import re
+import symtable
 import threading
 import warnings
 from collections.abc import Iterable
@@ -9,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 _MAX_CHARACTERS = 200_000
-_MAX_MENDS = 20
+_MAX_MENDS = 10
 _MAGIC = re.compile(r"^([ \t]*)(?:[%!][A-Za-z%!./].*|[\w.]+\?\??)$", re.MULTILINE)
 _DEFINITION_START = re.compile(r"(def|class|async def|import|from) |@")
 _CONTINUATION = re.compile(r"[\s#)\]}]|$|(else|elif|except|finally)\b")
@@ -39,6 +40,8 @@ def parse(source: str) -> list[ast.stmt]:
 
 
 def parses(source: str) -> bool:
+    if len(source) > _MAX_CHARACTERS:
+        return False
     try:
         parse(without_magics(source))
     except SyntaxError:
@@ -54,8 +57,9 @@ def salvage(source: str) -> list[ast.stmt]:
             return parse("\n".join(lines))
         except SyntaxError as error:
             start = min(error.lineno or 1, len(lines)) - 1
-        while start and (_CONTINUATION.match(lines[start]) or not parses("\n".join(lines[:start]))):
-            start -= 1
+        # The error may be reported well below the start of the statement that has it.
+        starts = [n for n in range(start, 0, -1) if not _CONTINUATION.match(lines[n])]
+        start = next((n for n in starts[:_MAX_MENDS] if parses("\n".join(lines[:n]))), 0)
         end = start + 1
         while end < len(lines) and not _DEFINITION_START.match(lines[end]):
             end += 1
@@ -86,10 +90,14 @@ def statements(source: str) -> list[tuple[ast.stmt, str]]:
     return found
 
 
-@lru_cache(maxsize=1024)
 def names_in(source: str) -> Names:
+    return _names_in(source) if len(source) <= _MAX_CHARACTERS else Names()
+
+
+@lru_cache(maxsize=512)
+def _names_in(source: str) -> Names:
     names = names_of(node for node, _ in statements(source))
-    for line in re.findall(r"^\s*%.*", source, re.MULTILINE):
+    for line in re.findall(r"^[ \t]*%.*", source, re.MULTILINE):
         names.mentioned.update(re.findall(r"\w+", line))
     return names
 
@@ -131,6 +139,25 @@ def names_of(body: Iterable[ast.stmt]) -> Names:
         names.patched |= {text for text in strings if text.isidentifier()}
         names.patched |= names.mentioned & {"modules"}
     return names
+
+
+def globals_read(source: str) -> set[str] | None:
+    """The global names that a cell reads. None if it is not plain Python."""
+    if len(source) > _MAX_CHARACTERS:
+        return None
+    with _parsing, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            tables = [symtable.symtable(source, "<cell>", "exec")]
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            return None
+    read = set()
+    for table in tables:
+        # `x += 1` reads x, though the table counts it only as assigned.
+        symbols = (s for s in table.get_symbols() if s.is_global())
+        read |= {s.get_name() for s in symbols if s.is_referenced() or not s.is_namespace()}
+        tables += table.get_children()
+    return read
 
 
 def union(sources: Iterable[str]) -> Names:

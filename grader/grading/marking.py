@@ -167,13 +167,18 @@ def run_notes(
             found.append(Note(words, attention=True))
         elif not outcome.finished and part.role == "added":
             found.append(Note("Added cells were left out, as too many had failed.", attention=True))
-        elif error and part.own_text and not error.is_blank_answer:
+        elif error and (part.own_text or _must_work(part)) and not error.is_blank_answer:
             found.append(Note(f"{label} failed with {error.summary}"))
         elif part.role == "test" and (outcome.number or 0) > (points := _points(reference, part)):
             words = f"{label} ended in a number above its {points:g} points, and got full marks."
             found.append(Note(words, attention=outcome.plain))
         notes |= {note.text: note for note in found}
     return sorted(notes.values(), key=lambda note: not note.attention)[:_MAX_NOTES]
+
+
+def _must_work(part: Part) -> bool:
+    locked = part.role == "given" and part.cell.grade_id is not None
+    return locked and "raises-exception" not in part.cell.tags
 
 
 def _points(reference: Reference, part: Part) -> float:

@@ -14,11 +14,12 @@ import psutil
 
 from grader.grading.assignment import Assignment
 from grader.grading.folders import Folder
+from grader.grading.graded import Graded
 from grader.grading.preparing import modules_for
 from grader.grading.reading import Unreadable, read_notebook
 from grader.grading.sandbox.runner import Runner
-from grader.grading.settings import MB
-from grader.grading.submission import Graded, Grader
+from grader.grading.settings import MB, Settings
+from grader.grading.submission import Grader
 
 
 @dataclass
@@ -50,10 +51,7 @@ class LocalPool:
                 f"*{glob.escape(Path(assignment or '').name)}*/*.ipynb".replace("**", "*")
             )
             if path := min(paths, default=None):
-                cells = [c for c in read_notebook(path).cells if "not-graded" not in c.tags]
-                self.runner.warm(
-                    modules_for("\n".join(c.source for c in cells if c.kind == "code"))
-                )
+                self.runner.warm(modules_for(read_notebook(path).cells, Settings().skip_tags))
 
     def grade(self, assignment: Assignment, jobs: Iterator[Job]) -> Iterator[tuple[Job, Graded]]:
         workers = self.jobs or _workers_that_fit(assignment.settings.limits.memory_mb * MB)

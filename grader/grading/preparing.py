@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from grader.grading.reading import Cell
 from grader.grading.sandbox.process import MachineFault
 
 # Libraries that are known to survive a fork, with the parts that they load only on first use.
@@ -36,8 +37,10 @@ except Exception as error:
 """
 
 
-def modules_for(code: str) -> list[str]:
-    """The modules worth importing before forking, for notebooks with this code."""
+def modules_for(cells: list[Cell], skip_tags: tuple[str, ...]) -> list[str]:
+    """The modules worth importing before forking, for notebooks with these cells."""
+    run = [c for c in cells if c.kind == "code" and not any(tag in skip_tags for tag in c.tags)]
+    code = "\n".join(cell.source for cell in run)
     used = {name for name in _LIBRARIES if re.search(rf"\b(import|from|load_ext) {name}\b", code)}
     modules = [module for name in _LIBRARIES if name in used for module in _LIBRARIES[name]]
     for pattern, (library, more) in _SLOW_FIRST_USES.items():

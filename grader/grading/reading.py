@@ -9,6 +9,7 @@ from typing import Any
 
 MAX_BYTES = 100 * 2**20
 MAX_CELLS = 5000
+MAX_CODE = 10 * 2**20
 
 _MARKS = [
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -101,7 +102,10 @@ def parse_notebook(content: bytes, name: str = "The file") -> Notebook:
     cells = [cell for cell in cells if isinstance(cell, dict)]
     if any(cell.get("cell_type") == "markdown" and "outputs" in cell for cell in cells):
         repairs.append("Outputs on a markdown cell were dropped.")
-    return Notebook([_cell(cell) for cell in cells], _mapping(data.get("metadata")), repairs)
+    notebook = Notebook([_cell(cell) for cell in cells], _mapping(data.get("metadata")), repairs)
+    if sum(len(cell.source) for cell in notebook.cells if cell.kind == "code") > MAX_CODE:
+        raise Unreadable(f"{name} holds more than {MAX_CODE >> 20} MB of code.")
+    return notebook
 
 
 def _too_large(name: str) -> str:
@@ -149,7 +153,7 @@ def _cell(data: dict[str, Any]) -> Cell:
         # Some tools store lines without their ends.
         source = ("" if any("\n" in line or "\r" in line for line in lines) else "\n").join(lines)
     text = source if isinstance(source, str) else ""
-    text = _SURROGATE.sub("\ufffd", re.sub(r"\r+\n?", "\n", text)).replace("\0", "")
+    text = _SURROGATE.sub("\ufffd", re.sub(r"\r\r?\n|\r", "\n", text)).replace("\0", "")
     kind = data.get("cell_type", "code")
     return Cell(
         kind=kind if kind in ("code", "raw") else "markdown",

@@ -19,7 +19,7 @@ def recognise(
     lowers the evidence needed, but never outweighs the content.
     """
     own = _features(notebook)
-    known = {key: _features(reference) for key, reference in references.items()}
+    known = {key: _features(reference, is_reference=True) for key, reference in references.items()}
     spread = Counter(feature for features in known.values() for feature in features)
 
     def likeness(key: str) -> float:
@@ -46,10 +46,11 @@ def recognise(
         if is_other_chapter(key):
             return scores[key] >= _ENOUGH
         # Under the right name, anything of the assignment's own will do, unless the file is
-        # mostly made of another assignment's graded cells.
-        ids = {feature for feature in own if feature[0] == "grade_id"}
-        if len(ids - known[key]) > len(ids & known[key]):
-            return scores[key] >= _ENOUGH
+        # mostly made of another assignment's graded cells or functions.
+        for kind, allowed in (("grade_id", 0), ("definition", 8)):
+            found = {feature for feature in own if feature[0] == kind}
+            if len(found - known[key]) > len(found & known[key]) + allowed:
+                return scores[key] >= _ENOUGH
         return scores[key] > 0 or _answers_something(notebook, references[key])
 
     scores = {key: likeness(key) for key in references}
@@ -57,12 +58,15 @@ def recognise(
     return max(fitting, key=lambda key: scores[key] + 0.002 * (key == name), default=None)
 
 
-def _features(notebook: Notebook) -> set[tuple[str, str]]:
+def _features(notebook: Notebook, is_reference: bool = False) -> set[tuple[str, str]]:
     features = set()
+    # Tests in different assignments share helpers' names, so a reference is known by its answers.
+    answers_only = is_reference and any(cell.nbgrader.get("solution") for cell in notebook.cells)
     for cell in notebook.cells:
         if cell.grade_id and cell.grade_id != "setup":
             features.add(("grade_id", cell.grade_id))
-        features.update(("definition", name) for name in _DEFINITION.findall(cell.source))
+        if cell.nbgrader.get("solution") or not answers_only:
+            features.update(("definition", name) for name in _DEFINITION.findall(cell.source))
         for line in cell.source.splitlines():
             line = line.strip()
             if len(line) >= 8 and not _is_boilerplate(line, cell.kind):

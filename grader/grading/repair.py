@@ -14,6 +14,7 @@ from grader.grading.results import Note
 
 _FENCED = re.compile(r"^ *(?:```|~~~)[^\n]*\n(.*?)^ *(?:```|~~~)", re.MULTILINE | re.DOTALL)
 _NBGRADER_SCHEMA = 3
+_MAX_JOINS = 50
 
 
 @dataclass
@@ -67,11 +68,11 @@ class _Repair:
         self.matching = Matching(self.slots, self.cells)
         found = self.matching.found
         owners = {place: index for index, place in found.items()}
-        self.student_binds = union(
+        self.student_names = union(
             cell.source
             for place, cell in enumerate(self.cells)
             if _is_own_code(cell, self.slots[owners[place]] if place in owners else None)
-        ).bound
+        )
         # A cell of the student's own stays behind the instructor's cell that it follows.
         self.following: dict[int, list[Cell]] = defaultdict(list)
         copies = {p: index for index, places in self.matching.copies.items() for p in places}
@@ -94,12 +95,14 @@ class _Repair:
     def _rejoined(self, cells: list[Cell]) -> list[Cell]:
         """Join the halves of a cell that was split inside a function."""
         joined: list[Cell] = []
+        tries = 0
         for cell in cells:
             last = joined[-1] if joined else None
             indented = re.match(r"\n*[ \t]+\S", cell.source) and cell.kind == "code"
-            if last and indented and last.kind == "code":
+            if last and indented and last.kind == "code" and tries < _MAX_JOINS:
+                tries += 1
                 whole = f"{last.source}\n{cell.source}"
-                belongs = re.search(r"^\s+return\b", cell.source, re.MULTILINE) or (
+                belongs = re.search(r"^[ \t]+return\b", cell.source, re.MULTILINE) or (
                     cell.grade_id is not None and cell.grade_id == last.grade_id
                 )
                 if (belongs or not parses(last.source)) and parses(whole):
@@ -165,7 +168,7 @@ class _Repair:
             # An unlocked cell is theirs to change, so it is run again from the first change on.
             kept = written[written.index(new[0]) :] if new else []
         else:
-            taken = slot.names.bound | (self.student_binds if slot.role == "test" else set())
+            taken = slot.names.bound | (self.student_names.bound if slot.role == "test" else set())
             kept = [
                 (node, text)
                 for node, text in new
@@ -173,6 +176,9 @@ class _Repair:
                 and (bound := names_of([node]).bound)
                 and not bound & taken
             ]
+            wanted = self.student_names.mentioned | slot.names.mentioned
+            if slot.role == "test" and not names_of(node for node, _ in kept).bound & wanted:
+                kept = []
         rest = Cell("code", "\n".join(dict((n.lineno, text) for n, text in kept).values()))
         label = f"what was added to {part.label}"
         if slot.role == "test":
@@ -225,7 +231,8 @@ def _is_plain_copy(cell: Cell, slot: Slot) -> bool:
 
 
 def _same(theirs: Cell, slot: Slot) -> bool:
-    return essence(theirs.source) in (essence(slot.released), essence(slot.cell.source))
+    versions = (slot.released, slot.cell.source)
+    return theirs.source in versions or essence(theirs.source) in map(essence, versions)
 
 
 def _kernel(notebook: Notebook) -> object:

@@ -16,6 +16,11 @@ class Limits:
     disk_mb: int = 1024
     output_mb: int = 32  # Printed by one cell. Far less than this is stored.
 
+    @property
+    def tasks(self) -> int:
+        """Threads and processes together."""
+        return 4 * self.processes
+
 
 @dataclass(frozen=True)
 class Settings:

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -10,27 +10,21 @@ from typing import Any
 from grader.grading.assignment import Assignment, Reference, load_assignment
 from grader.grading.autograded import write_notebook
 from grader.grading.blame import Run, machine_fault
-from grader.grading.choosing import Choice, choose_notebooks
+from grader.grading.choosing import choose_notebooks
 from grader.grading.execution import Execution
 from grader.grading.folders import Content, Folder, overlay, read, shown
-from grader.grading.marking import blank_result, mark_cells, run_notes
-from grader.grading.preparing import modules_for, prepare_cpp
-from grader.grading.reading import Notebook
+from grader.grading.graded import Graded, absent, add_blank, not_graded
+from grader.grading.lessons import without_lessons
+from grader.grading.marking import mark_cells, run_notes
+from grader.grading.preparing import prepare_cpp
 from grader.grading.repair import Repaired, as_solved, repair
-from grader.grading.results import Note, NotebookResult, Result, State, Status
+from grader.grading.results import Note, NotebookResult, Result, Status
 from grader.grading.sandbox.process import MachineFault
 from grader.grading.sandbox.runner import Runner
 from grader.grading.settings import Settings
 from grader.grading.workspace import Workspace
 
 _NEVER_SHADOWED = {"IPython", "matplotlib", "numpy", "sympy", "tensortutor", "torch"}
-
-
-@dataclass
-class Graded:
-    result: Result
-    files: dict[str, bytes] = field(default_factory=dict)  # Executed notebooks, and their files.
-    met_limit: bool = False  # Other limits could give another result.
 
 
 def grade_submission(
@@ -60,6 +54,8 @@ class Grader:
             graded = self._grade(assignment, submission, student)
         except (MachineFault, OSError) as fault:
             return not_graded(assignment, student, getattr(fault, "strerror", None) or str(fault))
+        except Exception as error:  # No one submission may stop the batch.
+            return not_graded(assignment, student, f"the grader failed with {error!r:.300}")
         graded.result.notes[:0] = [Note(text, attention=True) for text in submission.left_out[:10]]
         return graded
 
@@ -76,8 +72,8 @@ class Grader:
                     else None
                 )
                 if repaired is None or not repaired.recognised:
-                    result = _absent(assignment, reference, submission, choice)
-                    _add_blank(graded, reference, result)
+                    result = absent(assignment, reference, submission, choice)
+                    add_blank(graded, reference, result)
                     continue
                 result = NotebookResult(reference.name, Status.GRADED, file=shown(attempts[0][0]))
                 result.other_attempts = [shown(file) for file, _ in attempts[1:]]
@@ -107,22 +103,22 @@ class Grader:
         """Run a notebook, and raise MachineFault if what it lost was not the student's doing."""
         if reference.uses_cpp:
             space.cpp_cache = self._once("c++", prepare_cpp)
-        for last_try in (False, True):
-            run = Run(repaired.parts, Execution(reference, repaired.parts, space).run())
-            troubles = run.troubles() if run.lost_tests() else {}
-            if assignment.public or not troubles:
-                break
-            claimed = "claimed" in troubles
-            solved = self._solved(assignment, afresh=claimed and last_try)[reference.name]
-            if cause := machine_fault(run, solved, assignment.settings.limits):
-                raise MachineFault(cause)
-            if not claimed:
-                break
-        if "claimed" in troubles and (error := troubles["claimed"][1].error):
-            if assignment.public:
-                raise MachineFault(error.message)
-            words = "An error blamed the grading machine, which runs the instructor's answers well."
-            repaired.notes.append(Note(words, attention=True))
+        parts = without_lessons(reference, repaired.parts)
+        if parts is None or assignment.public or self._needs_lessons(assignment, reference):
+            parts = repaired.parts
+        run = Run(parts, Execution(reference, parts, space).run())
+        troubles = run.troubles() if run.lost_tests() else {}
+        if troubles and assignment.public and (cause := run.evident_fault()):
+            raise MachineFault(cause)
+        if troubles and not assignment.public:
+            self._raise_if_shared(run, assignment, reference, afresh=False)
+            if "claimed" in troubles:
+                # The fault may have come after the instructor's run, or have passed since.
+                self._raise_if_shared(run, assignment, reference, afresh=True)
+                run = Run(parts, Execution(reference, parts, space).run())
+            if "claimed" in run.troubles():
+                words = "An error blamed the grading machine, where the instructor's answers pass."
+                repaired.notes.append(Note(words, attention=True))
         space.keep_written_files()
         if space.disk_was_full and run.lost_tests():
             raise MachineFault(f"the disk that holds {self.runner.scratch.parent} is full")
@@ -133,6 +129,28 @@ class Grader:
                 if solved.by_slot()[slot].number == outcome.number:
                     outcome.number = None
         return run
+
+    def _raise_if_shared(
+        self, run: Run, assignment: Assignment, reference: Reference, afresh: bool
+    ) -> None:
+        solved = self._solved(assignment, afresh)[reference.name]
+        if cause := machine_fault(run, solved, assignment.settings.limits):
+            raise MachineFault(cause)
+
+    def _needs_lessons(self, assignment: Assignment, reference: Reference) -> bool:
+        """Whether the instructor's own answers lose a test when no lesson runs."""
+
+        def try_without() -> bool:
+            parts = without_lessons(
+                reference, as_solved(reference, assignment.settings.skip_tags).parts
+            )
+            if parts is None or reference.uses_cpp:
+                return True
+            with self._workspace(assignment, assignment.side_files.files) as workspace:
+                outcomes = Execution(reference, parts, workspace).run()
+            return not all(o.passed for n, o in outcomes.items() if parts[n].role == "test")
+
+        return self._once((assignment.digest, reference.name), try_without)
 
     def _solved(self, assignment: Assignment, afresh: bool = False) -> dict[str, Run]:
         """How the instructor's own answers fare on this machine."""
@@ -158,12 +176,7 @@ class Grader:
         return self._known[key]
 
     def _workspace(self, assignment: Assignment, files: dict[str, Content]) -> Workspace:
-        parts = [
-            p
-            for r in assignment.references
-            for p in as_solved(r, assignment.settings.skip_tags).parts
-        ]
-        modules = modules_for("\n".join(part.cell.source for part in parts if part.runs))
+        modules = assignment.modules
         self.runner.warm(modules)
         return Workspace(self.runner, assignment.settings, files, modules)
 
@@ -189,47 +202,6 @@ def _is_installed(module: str) -> bool:
         return getattr(find_spec(module), "origin", None) is not None
     except (ImportError, ValueError):
         return False
-
-
-def not_graded(assignment: Assignment, student: str, fault: str) -> Graded:
-    """The result when the machine is at fault."""
-    graded = Graded(Result(assignment.name, student, [], machine_fault=True))
-    cause = f"A fault of the grading machine, not of the submission: {fault.rstrip('.')}."
-    for reference in assignment.references:
-        _add_blank(graded, reference, NotebookResult(reference.name, Status.UNGRADED, cause))
-    return graded
-
-
-def _absent(
-    assignment: Assignment, reference: Reference, submission: Folder, choice: Choice
-) -> NotebookResult:
-    """The result for a notebook that no file turned out to be."""
-    causes = [*choice.unreadable.values(), *submission.left_out]
-    for file, _ in choice.attempts[reference.name][:1]:
-        causes.append(f"{shown(file)} holds none of the exercises of {reference.name}.")
-    named = [cause for file, cause in choice.foreign.items() if reference.name in file]
-    if any(choice.attempts.values()) and not causes and not named:
-        words = f"{reference.name}.ipynb was not handed in, and counts as zero."
-        return NotebookResult(reference.name, Status.MISSING, notes=[Note(words, attention=True)])
-    causes += choice.foreign.values()
-    if not causes:
-        others = ", ".join(map(shown, list(submission.files)[:5]))
-        causes = [
-            f"No notebook was handed in, only {others}." if others else "The folder is empty."
-        ]
-    return NotebookResult(reference.name, Status.UNGRADED, " ".join(causes[:5]))
-
-
-def _add_blank(graded: Graded, reference: Reference, result: NotebookResult) -> None:
-    """Add a notebook that did not run. Its blank copy lets Formgrader take marks by hand."""
-    missing = result.status is Status.MISSING
-    state, points = (State.NOT_ATTEMPTED, 0.0) if missing else (State.UNGRADED, None)
-    result.cells = [blank_result(s, state, points) for s in reference.slots if s.points is not None]
-    graded.result.notebooks.append(result)
-    if not missing:
-        parts = repair(reference, Notebook([]), ()).parts
-        notes = [Note(f"Could not be graded. {result.cause} This is a blank copy.")]
-        graded.files[f"{reference.name}.ipynb"] = write_notebook(reference, parts, {}, notes)
 
 
 def _notes_on_files(result: NotebookResult) -> list[Note]:

@@ -43,8 +43,10 @@ class Cells:
         """Run a step, and return the record of how it ended."""
         self.shell.execution_count += 1
         self.shell.notes = []
-        self.step, self.lingering = step, []
-        self.file, self.body, self.syntax_error = "", [], None
+        self.step, self.file = step, ""
+        self.body: list[ast.stmt] = []
+        self.lingering: list[int] = []
+        self.syntax_error: BaseException | None = None
         self.outputs.begin_cell()
         try:
             self._parse(step["source"])
@@ -53,7 +55,8 @@ class Cells:
         names = names_of(self.body)
         if step["role"] in ("answer", "added"):
             self.student_files.add(self.file)
-            record = self._attempt(self.body, set())
+            with self.shell.hooks_kept():
+                record = self._attempt(self.body, set())
             self.given.after_student(names, step["role"] == "answer")
         else:
             self.given_files.add(self.file)
@@ -61,7 +64,7 @@ class Cells:
         return record | {"lingering": self.lingering, "notes": self.shell.notes}
 
     def _parse(self, source: str) -> None:
-        shell = self.shell
+        shell: Any = self.shell
         python = shell.transform_cell(source)
         self.file = shell.compile.cache(python, shell.execution_count, raw_code=source)
         with suppress(Exception):
@@ -75,7 +78,7 @@ class Cells:
 
     def _run_given(self, names: Names) -> dict[str, Any]:
         is_test = self.step["role"] == "test"
-        records = []
+        records: list[dict[str, Any]] = []
         for view in self.given.views(names, is_test):
             if records:
                 self.outputs.clear()

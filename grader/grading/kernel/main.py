@@ -40,7 +40,7 @@ class Kernel:
         box = Path(setup["box"])
         _settle_in(box, setup)
         outputs = self.shell.outputs = Outputs(channel, box / RAW_OUTPUT, setup["output_bytes"])
-        sys.stdout, sys.stderr = outputs.stdout, outputs.stderr  # type: ignore[assignment]
+        sys.stdout, sys.stderr = outputs.stdout, outputs.stderr
         self.shell.execution_count = 0
         cells = Cells(self.shell, outputs, setup)
         gc.enable()

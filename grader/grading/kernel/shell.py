@@ -6,6 +6,8 @@ import getpass
 import re
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NoReturn
 
 from IPython.core.displayhook import DisplayHook
@@ -61,6 +63,16 @@ class Shell(InteractiveShell):
     def showindentationerror(self) -> None:
         self.showtraceback()
 
+    @contextmanager
+    def hooks_kept(self) -> Iterator[None]:
+        """Undo changes to the hooks that rewrite a later cell, or run just before it."""
+        hooks: list[list[Any]] = [self.input_transformers_cleanup, self.input_transformers_post]
+        hooks += [self.events.callbacks[event] for event in ("pre_execute", "pre_run_cell")]
+        before = [list(each) for each in hooks]
+        yield
+        for each, kept in zip(hooks, before, strict=True):
+            each[:] = kept
+
     def ask_exit(self) -> NoReturn:
         raise SystemExit
 
@@ -70,7 +82,7 @@ class Shell(InteractiveShell):
     def enable_matplotlib(self, gui: Any = None) -> Any:
         return super().enable_matplotlib("inline")
 
-    def system(self, cmd: str) -> None:  # type: ignore[override]
+    def system(self, cmd: str) -> None:
         if _INSTALL.search(cmd):
             self.skip_install(cmd)
         else:
@@ -92,7 +104,8 @@ def make_shell() -> Shell:
     )
     shell.shown_errors, shell.notes = [], []
     shell.display_page = True
-    shell.display_formatter.active_types = shell.display_formatter.format_types
+    formatter: Any = shell.display_formatter
+    formatter.active_types = formatter.format_types
     for name in ("pip", "conda", "mamba", "micromamba", "uv"):
         shell.register_magic_function(lambda line: shell.skip_install(line), "line", name)
     builtins.input = getpass.getpass = _no_input

@@ -36,7 +36,7 @@ class Access:
 
 
 def plan_access(writable: str, readable: Iterable[str], private: Iterable[str]) -> Access:
-    hidden = {Path(os.path.realpath(path)) for path in [*private, paths.SOLUTIONS]}
+    hidden = {Path(os.path.realpath(path)) for path in [*private, str(paths.SOLUTIONS)]}
     names = installation() | _resolved(map(Path, readable))
     # A course may be on Python's path, which must not expose the scripts that it holds.
     names |= {name: real for name, real in importable().items() if real.parent not in hidden}

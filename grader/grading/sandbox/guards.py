@@ -10,8 +10,6 @@ from grader.grading.sandbox import landlock, linux, namespaces, seccomp
 from grader.grading.sandbox.access import Access, plan_access
 from grader.grading.settings import MB, Limits
 
-_THREADS_PER_PROCESS = 4
-
 
 @dataclass(frozen=True)
 class Guards:
@@ -41,7 +39,6 @@ def confine(guards: Guards, access: Access, root: Path, limits: Limits) -> None:
     """Called in the student's process, whose parent has run `namespaces.start` if it could."""
     import resource
 
-    tasks = limits.processes * _THREADS_PER_PROCESS
     os.setsid()
     linux.prctl(linux.PR_SET_PDEATHSIG, signal.SIGKILL)
     with suppress(OSError):
@@ -50,8 +47,8 @@ def confine(guards: Guards, access: Access, root: Path, limits: Limits) -> None:
     caps = {resource.RLIMIT_CORE: 0, resource.RLIMIT_FSIZE: limits.file_mb * MB}
     caps[resource.RLIMIT_NOFILE] = 1024
     if guards.namespaces:
-        namespaces.enter_root(root, access, tasks)
-        caps[resource.RLIMIT_NPROC] = tasks  # Elsewhere it would count all the user's processes.
+        namespaces.enter_root(root, access, limits.tasks)
+        caps[resource.RLIMIT_NPROC] = limits.tasks  # Elsewhere it counts all the user has.
     for kind, cap in caps.items():
         hard = resource.getrlimit(kind)[1]
         cap = cap if hard == resource.RLIM_INFINITY else min(cap, hard)

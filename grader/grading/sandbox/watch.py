@@ -1,5 +1,6 @@
 """Measuring a run from outside, and saying which limit it has passed."""
 
+import errno
 import os
 import re
 import time
@@ -36,7 +37,7 @@ class Watch:
     def exceeded(self, pids: list[int]) -> str | None:
         """A key of results.STOPS, or None."""
         self.checks += 1
-        if len(pids) > self.limits.processes:
+        if len(pids) > self.limits.processes or sum(map(_threads, pids)) > self.limits.tasks:
             return "processes"
         allowed = self.limits.memory_mb * MB
         # The quick measure counts a page once for each process that shares it.
@@ -78,8 +79,9 @@ class Watch:
                             return True
                         if entry.is_dir(follow_symlinks=False):
                             folders.append(entry.path)
-            except OSError:
-                continue
+            except OSError as error:
+                if error.errno == errno.ENAMETOOLONG:  # Too deep to measure.
+                    return True
         return False
 
 
@@ -113,6 +115,13 @@ def _read(pid: int, name: str) -> bytes:
             return file.read(8192)
     except OSError:
         return b""
+
+
+def _threads(pid: int) -> int:
+    try:
+        return os.stat(f"/proc/{pid}/task").st_nlink - 2
+    except OSError:
+        return 1
 
 
 def _resident(pid: int) -> int:

@@ -1,0 +1,65 @@
+"""What the grader hands back, also for notebooks that never ran."""
+
+from dataclasses import dataclass, field
+
+from grader.grading.assignment import Assignment, Reference
+from grader.grading.autograded import write_notebook
+from grader.grading.choosing import Choice
+from grader.grading.folders import Folder, shown
+from grader.grading.marking import blank_result
+from grader.grading.reading import Notebook
+from grader.grading.repair import repair
+from grader.grading.results import Note, NotebookResult, Result, State, Status
+
+
+@dataclass
+class Graded:
+    result: Result
+    files: dict[str, bytes] = field(default_factory=dict)  # Executed notebooks, and their files.
+    met_limit: bool = False  # Other limits could give another result.
+
+
+def not_graded(assignment: Assignment, student: str, fault: str) -> Graded:
+    """The result when the machine is at fault."""
+    graded = Graded(Result(assignment.name, student, [], machine_fault=True))
+    whose = (
+        "this machine, not of your answers"
+        if assignment.public
+        else "the grading machine, not of the submission"
+    )
+    cause = f"A fault of {whose}: {fault.rstrip('.')}."
+    for reference in assignment.references:
+        add_blank(graded, reference, NotebookResult(reference.name, Status.UNGRADED, cause))
+    return graded
+
+
+def absent(
+    assignment: Assignment, reference: Reference, submission: Folder, choice: Choice
+) -> NotebookResult:
+    """The result for a notebook that no file turned out to be."""
+    causes = [*choice.unreadable.values(), *submission.left_out]
+    for file, _ in choice.attempts[reference.name][:1]:
+        causes.append(f"{shown(file)} holds none of the exercises of {reference.name}.")
+    named = [cause for file, cause in choice.foreign.items() if reference.name in file]
+    if any(choice.attempts.values()) and not causes and not named:
+        words = f"{reference.name}.ipynb was not handed in, and counts as zero."
+        return NotebookResult(reference.name, Status.MISSING, notes=[Note(words, attention=True)])
+    causes += choice.foreign.values()
+    if not causes:
+        others = ", ".join(map(shown, list(submission.files)[:5]))
+        causes = [
+            f"No notebook was handed in, only {others}." if others else "The folder is empty."
+        ]
+    return NotebookResult(reference.name, Status.UNGRADED, " ".join(causes[:5]))
+
+
+def add_blank(graded: Graded, reference: Reference, result: NotebookResult) -> None:
+    """Add a notebook that did not run. Its blank copy lets Formgrader take marks by hand."""
+    missing = result.status is Status.MISSING
+    state, points = (State.NOT_ATTEMPTED, 0.0) if missing else (State.UNGRADED, None)
+    result.cells = [blank_result(s, state, points) for s in reference.slots if s.points is not None]
+    graded.result.notebooks.append(result)
+    if not missing:
+        parts = repair(reference, Notebook([]), ()).parts
+        notes = [Note(f"Could not be graded. {result.cause} This is a blank copy.")]
+        graded.files[f"{reference.name}.ipynb"] = write_notebook(reference, parts, {}, notes)

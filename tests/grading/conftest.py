@@ -1,0 +1,46 @@
+import itertools
+
+import pytest
+from grading_support import CELLS, copy_course, make_course, notebook, save
+
+from grader.grading.assignment import load_assignment
+from grader.grading.folders import Folder
+from grader.grading.sandbox.runner import Runner
+from grader.grading.settings import Limits, Settings
+from grader.grading.submission import Grader
+
+
+@pytest.fixture(scope="session")
+def runner():
+    with Runner() as runner:
+        yield runner
+
+
+@pytest.fixture
+def grade(runner, tmp_path):
+    """Grade one notebook, or a dict of files, against a source made of `cells`."""
+    numbers = itertools.count()
+
+    def grade(work, cells=CELLS, files=(), given=(), runner=runner, settings=None, **limits):
+        root = tmp_path / f"case-{next(numbers)}"
+        save(root / "source" / "p1.ipynb", notebook(cells))
+        (root / "submission").mkdir()
+        for name, content in dict(given).items():
+            save(root / "source" / name, content)
+        for name, content in (({} if work is None else {"p1.ipynb": work}) | dict(files)).items():
+            save(root / "submission" / name, content)
+        chosen = Settings(Limits(**limits), **{"private": (str(tmp_path),)} | (settings or {}))
+        assignment = load_assignment(root / "source", chosen)
+        return Grader(runner).grade(assignment, Folder.scan(root / "submission"))
+
+    return grade
+
+
+@pytest.fixture(scope="session")
+def released_course(tmp_path_factory):
+    return make_course(tmp_path_factory.mktemp("released") / "course", {"p1": CELLS})
+
+
+@pytest.fixture
+def course(released_course, tmp_path):
+    return copy_course(released_course, tmp_path / "course")
