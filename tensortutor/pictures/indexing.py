@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -12,7 +13,7 @@ from tensortutor.pictures.grid import painted
 from tensortutor.pictures.picture import Picture, after, note, side_by_side, stacked
 from tensortutor.pictures.strides import Strides, same_storage
 from tensortutor.pictures.table import BLUE, Cell, Look
-from tensortutor.pictures.values import AS_DENSE, dense, is_sparse
+from tensortutor.pictures.values import AS_DENSE, MOST_FOLLOWED, dense, is_sparse
 from tensortutor.pictures.window import Index, Window, ravel, unravel, window
 from tensortutor.pictures.words import counted, shortened, tight
 
@@ -25,7 +26,13 @@ def index_picture(x: Any, key: Any, name: str = "x") -> Picture:
     sparse, x = is_sparse(x), dense(x)
     result = x[key]
     is_view = same_storage(x, result)
-    source, picked_in = (_follow_view if is_view else _follow_copy)(x.shape, _on_cpu(key))
+    title = f"{name}[{key_text(key)}]"
+    follow = _follow_view if is_view else _follow_mask if _is_mask(key) else _follow_copy
+    if follow is _follow_copy and result.numel() > MOST_FOLLOWED:
+        told = f"A copy of {counted(result.numel(), 'element')}: too many to follow."
+        row = [painted(x, name), after("→", painted(result, title))]
+        return stacked([side_by_side(row), note(AS_DENSE if sparse else told)])
+    source, picked_in = follow(x.shape, _on_cpu(key))
     view = window(
         x.shape, unravel(source((0,) * result.dim()), x.shape) if result.numel() else None
     )
@@ -39,7 +46,7 @@ def index_picture(x: Any, key: Any, name: str = "x") -> Picture:
 
     row = [
         painted(x, name, paint_source, view),
-        after("→", painted(result, f"{name}[{key_text(key)}]", paint_result)),
+        after("→", painted(result, title, paint_result)),
     ]
     if not result.numel():
         told = "Nothing is picked: the result is empty."
@@ -60,6 +67,21 @@ def _follow_view(shape: torch.Size, key: Any) -> tuple[Source, Picked]:
         return {i for i in view.indices() if strides.index(ravel(i, shape)) is not None}
 
     return strides.position, picked
+
+
+def _is_mask(key: Any) -> bool:
+    return isinstance(key, torch.Tensor | np.ndarray) and "bool" in str(key.dtype) and key.ndim > 0
+
+
+def _follow_mask(shape: torch.Size, key: Any) -> tuple[Source, Picked]:
+    """A mask on its own says what is picked, so only the elements in view are looked up."""
+    mask = np.asarray(key)
+    marked, rest = np.flatnonzero(mask), shape[mask.ndim :]
+
+    def source(index: Index) -> int:
+        return int(marked[index[0]]) * math.prod(rest) + ravel(index[1:], rest)
+
+    return source, lambda view: {i for i in view.indices() if mask[i[: mask.ndim]]}
 
 
 def _follow_copy(shape: torch.Size, key: Any) -> tuple[Source, Picked]:

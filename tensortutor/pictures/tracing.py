@@ -11,7 +11,7 @@ import numpy as np
 import torch
 
 from tensortutor.pictures.strides import Strides, same_storage, storage_length, whole_storage
-from tensortutor.pictures.values import MOST_TRACED, element, read
+from tensortutor.pictures.values import MOST_FOLLOWED, MOST_TRACED, element, read
 from tensortutor.pictures.window import Index, unravel, window
 
 # Stand-ins are numbers that neither a constant nor simple arithmetic is likely to produce.
@@ -25,11 +25,8 @@ class Trace:
 
     def __init__(self, function: Callable[..., Any], inputs: Sequence[torch.Tensor]) -> None:
         self._function = function
-        # A small slice of a vast storage is followed as a copy of its own.
-        self._inputs = [
-            x.clone() if x.numel() <= MOST_TRACED < storage_length(x) else x for x in inputs
-        ]
-        copies = [_copy(x) for x in self._inputs]
+        self._inputs = [_compact(x, MOST_FOLLOWED) for x in inputs]
+        copies = [_copy(_compact(x, MOST_TRACED)) for x in inputs]
         self.results = _run(function, copies)
         self.views_of = [
             next((n for n, copy in enumerate(copies) if same_storage(copy, result)), None)
@@ -37,7 +34,7 @@ class Trace:
         ]
         lengths = [storage_length(x) for x in self._inputs]
         self._starts = [sum(lengths[:n]) for n in range(len(lengths) + 1)]
-        self.too_large = max(sum(lengths), sum(y.numel() for y in self.results)) > MOST_TRACED
+        self.too_large = max(sum(lengths), sum(y.numel() for y in self.results)) > MOST_FOLLOWED
         self._runs = [] if self.too_large or any(x.is_meta for x in inputs) else self._trace()
 
     @property
@@ -123,6 +120,11 @@ class _Run:
     inputs: list[int]
     numbers: np.ndarray  # every result, flattened and joined
     starts: np.ndarray
+
+
+def _compact(x: torch.Tensor, limit: int) -> torch.Tensor:
+    """A small slice of a vast storage, as a copy of its own."""
+    return x.clone() if x.numel() <= limit < storage_length(x) else x
 
 
 def _copy(x: torch.Tensor) -> torch.Tensor:

@@ -11,6 +11,7 @@ import torch
 from tensortutor.pictures.window import Index, Window
 
 MOST_TRACED = 20_000_000  # elements, for work that has to visit every one
+MOST_FOLLOWED = 1_000_000  # elements, for finding where each one goes, which takes many visits
 AS_DENSE = "A sparse tensor is drawn here as a dense copy."
 
 

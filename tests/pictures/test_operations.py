@@ -36,6 +36,30 @@ def test_an_index_into_a_huge_tensor_shows_its_first_pick(notebook, key):
     assert boxed(seen.tables[0])[0] == "7" and "500000" in seen.text
 
 
+@pytest.mark.parametrize("dims", [1, 2, 3])
+def test_a_mask_is_followed_at_any_size(notebook, dims):
+    x = counting(3, 1000, 1000).mT
+    mask = x[(..., *[0] * (3 - dims))] % 3 != 1
+    seen = notebook(show.index(x).__getitem__, mask)
+    picked = set(x[mask].flatten().tolist())
+    assert set(boxed(seen.tables[0])) == {t for t in texts(seen.tables[0]) if int(t) in picked}
+    assert all(x[tuple(json.loads(cell.tag))] == int(cell.text) for cell in seen.tables[1])
+
+
+def test_too_many_elements_are_drawn_but_not_followed(notebook):
+    x = counting(1500, 1000)
+    for seen in (
+        notebook(show.index(x).__getitem__, torch.arange(1500)),
+        notebook(show.move, lambda x: x.T, x),
+    ):
+        assert "too many" in seen.text and "1499999" in texts(seen.tables[1])
+        assert not any(cell.tag for cell in seen.tables[1])
+    corner = notebook(show.move, lambda x: x.T, x[:2, :3], at=(0, 2))
+    assert "goes to `[2, 0]`" in corner.text
+    with pytest.raises(RuntimeError, match="view size"):
+        show.move(lambda x: x.view(-1), x[:2, :3])
+
+
 def test_storage_maps_positions_to_indices(notebook):
     x = counting(2, 3) * 10
     seen = notebook(show.storage, x=x, t=x.t(), row=x[1].expand(4, 3), copy=x.clone())
