@@ -93,7 +93,7 @@ def compiler() -> list[str]:
 
 
 def toolchain_status() -> "ToolchainStatus":
-    """Whether C++ cells can run here: `.ok`, `.summary`, and `.fix` if they cannot."""
+    """Whether C++ cells can run here: `.ok`, `.detail`, and `.fix` if they cannot."""
     from tensortutor.cpp.toolchain import status
 
     return status()

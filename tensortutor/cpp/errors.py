@@ -33,6 +33,8 @@ class Crash(CppError):
 class MemoryFault(CppError):
     """The cell used memory that was dead or not its own."""
 
+    cause = "unsafe-memory"  # what a check calls it
+
 
 class TimeLimit(CppError):
     """The cell ran or printed for too long, and was stopped."""

@@ -55,7 +55,7 @@ class LibTorch:
 @dataclass(frozen=True)
 class ToolchainStatus:
     ok: bool
-    summary: str
+    detail: str
     fix: str | None = None
 
 
