@@ -1,5 +1,6 @@
 """What is done once for an assignment, outside the sandbox: imports, and C++ headers."""
 
+import os
 import re
 import subprocess
 import sys
@@ -51,9 +52,17 @@ def modules_for(cells: list[Cell], skip_tags: tuple[str, ...]) -> list[str]:
 
 def prepare_cpp() -> Path:
     """Build the headers that every C++ cell shares, and return their folder."""
-    done = subprocess.run(
-        [sys.executable, "-P", "-c", _PREPARE_CPP], capture_output=True, text=True, check=False
-    )
+    command = [sys.executable, "-P", "-c", _PREPARE_CPP]
+    environment = os.environ | {"TENSORTUTOR_CPP_SHARED_CACHE": ""}
+    done = subprocess.run(command, capture_output=True, text=True, env=environment, check=False)
     if done.returncode:
         raise MachineFault(f"C++ cannot be compiled here. {done.stderr.strip()[-600:]}")
     return Path(done.stdout.splitlines()[-1])
+
+
+def shareable(cpp_cache: Path) -> list[str]:
+    """The cache's entries that students may read. Its compiled cells include the answers."""
+    kinds = ("compiler", "header", "host", "worker")
+    return [
+        str(entry) for kind in kinds for entry in cpp_cache.glob(f"{kind}-*") if not entry.suffix
+    ]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from grader.grading.folders import Content, Folder, overlay, read, size, write_files
+from grader.grading.preparing import shareable
 from grader.grading.sandbox.process import Process
 from grader.grading.sandbox.runner import Runner
 from grader.grading.sandbox.scratch import remove_tree
@@ -53,7 +54,7 @@ class Workspace:
         files = overlay(self.files, self.written)
         write_files(self.box / "work", files)
         self._stamps = {name: (self.box / "work" / name).stat().st_mtime for name in files}
-        readable = [*self.settings.readable, *([str(self.cpp_cache)] if self.cpp_cache else [])]
+        readable = [*self.settings.readable, *(shareable(self.cpp_cache) if self.cpp_cache else [])]
         given_bytes = sum(map(size, files.values()))
         return self.runner.start(
             self.box, self.limits, readable, list(self.settings.private), given_bytes
