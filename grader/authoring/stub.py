@@ -14,7 +14,7 @@ def stub_for(exercise: Exercise) -> str:
     if exercise.bug is not None:
         advice = "Delete this line, then fix the code below."
         return f"{blank}  {comment} {advice}\n{_buggy_body(exercise)}"
-    if "prediction" in exercise.rules and (keys := _predicted_keys(exercise)):
+    if python and "prediction" in exercise.rules and (keys := _predicted_keys(exercise)):
         entries = "".join(f"    {key}: ...,\n" for key in keys)
         return f"# Replace each ... with your prediction.\nreturn {{\n{entries}}}"
     return f"{comment} YOUR CODE HERE\n{blank}"

@@ -44,6 +44,7 @@ CAUSES = {
     "gradient-accumulated": "Gradient accumulated",
     "graph-kept": "Still attached to the graph",
     "too-many-transfers": "Too many transfers",
+    "misread-bytes": "Memory read as the wrong type",
     "unsafe-memory": "Unsafe memory",
     "python-loop": "A Python loop",
     "forbidden-function": "A function that the exercise rules out",

@@ -49,9 +49,10 @@ def _smallest_failure(trials: list[Trial]) -> Trial:
     def rank(trial: Trial) -> tuple[bool, bool, bool, int]:
         tensors = list(tensors_in([trial.case.arguments(), trial.case.expected]))
         size = sum(t.numel() for t in tensors) or len(brief(trial.case.arguments()))
-        # Wrong values come before behaviour, and show more than an error or an empty tensor does.
-        empty = any(t.numel() == 0 for t in tensors)
-        return trial.cause is not None, trial.error is not None, empty, size
+        # Wrong values come before behaviour and errors. An empty or a lone element shows no pattern.
+        counts = [t.numel() for t in tensors]
+        shows_little = 0 in counts or max(counts, default=2) < 2
+        return trial.cause is not None, trial.error is not None, shows_little, size
 
     return min((trial for trial in trials if trial.problem), key=rank)
 

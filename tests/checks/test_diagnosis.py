@@ -72,6 +72,7 @@ MISTAKES = [
     ("values-and-indices", lambda x: x.max(1), lambda x: x.amax(1), one, {}),
     ("swapped-arguments", lambda a, b: b - a, torch.sub, two, {}),
     ("wrong-scale", lambda x: x * 3, lambda x: x * 2, one, {}),
+    ("misread-bytes", lambda x: x.int().view(torch.float32), torch.trunc, one, {}),
     ("wrong-sign", lambda x: -x.exp(), torch.exp, one, {}),
     ("ignored-argument", lambda a, b: a.exp(), torch.add, two, {}),
 ]

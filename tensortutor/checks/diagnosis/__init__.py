@@ -22,6 +22,7 @@ _RULES: list[Callable[[Evidence], Diagnosis | None]] = [
     patterns.rearranged,
     facts.nothing_done,
     facts.wrong_dtype,
+    facts.misread_bytes,
     facts.not_finite,
     reruns.integer_overflow,
     reruns.assumes_contiguous,

@@ -1,12 +1,13 @@
 """Mistakes that can be read straight off the result."""
 
+from functools import partial
 from typing import Any
 
 import torch
 
 from tensortutor.checks.causes import Diagnosis
 from tensortutor.checks.compare import compare, same_values
-from tensortutor.checks.diagnosis.evidence import Evidence
+from tensortutor.checks.diagnosis.evidence import Evidence, Pair
 
 
 def wrong_kind(evidence: Evidence) -> Diagnosis | None:
@@ -103,6 +104,22 @@ def nothing_done(evidence: Evidence) -> Diagnosis | None:
                 "nothing-done",
                 f"Your result equals `{name}`. Most operations return a new tensor, and a write "
                 "into a copy is lost: check that each step's result is kept.",
+            )
+    return None
+
+
+def misread_bytes(evidence: Evidence) -> Diagnosis | None:
+    def is_misread(held: torch.dtype, pair: Pair) -> bool:
+        raw = pair.expected.flatten().to(held).contiguous().view(torch.uint8)
+        read = pair.actual.flatten().contiguous().view(torch.uint8)
+        return pair.expected.shape == pair.actual.shape and raw[: len(read)].equal(read)
+
+    for held in (torch.float64, torch.int64, torch.int32, torch.float32):
+        if evidence.always(partial(is_misread, held)):
+            return Diagnosis(
+                "misread-bytes",
+                f"Your result is the bytes of the right values, stored as {held} but read as "
+                "another type. Describe memory by the type that it holds, and convert afterwards.",
             )
     return None
 
