@@ -151,7 +151,9 @@ class Builder:
 
     def _blame_machine(self, result: subprocess.CompletedProcess[str]) -> None:
         # Lines about the cell are left out, or its `#error` could pass for a fault of the machine.
-        said = "\n".join(re.findall(r"(?m)^(?!.*(?:#error|static.assert|#pragma)).*", result.stdout))
+        said = "\n".join(
+            re.findall(r"(?m)^(?!.*(?:#error|static.assert|#pragma)).*", result.stdout)
+        )
         if _NO_ROOM.search(said):
             raise self.cache.unusable("the disk is full")
         if result.returncode < 0 or _KILLED.search(said):

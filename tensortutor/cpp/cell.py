@@ -34,7 +34,9 @@ _SLOW_PARTS = re.compile(
     r"|\btorch\s*::\s*(?:nn|optim|jit|data|save|load|OrderedDict|ExpandingArray)\b"
     r"|\bAutogradContext\b|\bgrad_fn\b.*\bnext_edges\b"
 )
-_UMBRELLA = re.compile(r'#\s*include\s*[<"]torch/(?:torch|all|extension)\.h[>"]')
+_IN_PRELUDE = re.compile(
+    r'#\s*include\s*[<"](?:torch/(?:torch|all|extension)\.h|cassert|assert\.h)[>"]'
+)
 
 
 @dataclass(frozen=True)
@@ -133,7 +135,7 @@ class Cell:
             line = self.source.count("\n", 0, piece.start) + FIRST_LINE
             column = piece.start - self.source.rfind("\n", 0, piece.start) - 1
             text = self.source[piece.start : piece.end]
-            if _UMBRELLA.match(text):  # the prelude stands in for it
+            if _IN_PRELUDE.match(text):
                 return ""
             return f'#line {line} "{CELL_FILE}"\n{" " * column}{text}\n'
 
@@ -151,7 +153,9 @@ class Cell:
             parts.append('#line 1 "bindings"\n')
             parts += [f"void tensortutor_{f.name}({_types(f)});\n" for f in self.functions]
             parts.append('extern "C" void tensortutor_offers() {\n')
-            parts += [f"TENSORTUTOR_OFFER({f.name}, tensortutor_{f.name})\n" for f in self.functions]
+            parts += [
+                f"TENSORTUTOR_OFFER({f.name}, tensortutor_{f.name})\n" for f in self.functions
+            ]
             parts.append("}\n")
         return "".join(parts)
 

@@ -29,7 +29,7 @@ def publish(schemas: list[str], call: Call) -> None:
         if namespace not in _libraries:
             _libraries[namespace] = torch.library.Library(namespace, "FRAGMENT")
         forward = partial(_forward, call, f"{namespace}::{name}", schema)
-        _libraries[namespace].define(text)
+        _libraries[namespace].define(text.removeprefix(f"{namespace}::"))
         _libraries[namespace].impl(name, forward, "CompositeImplicitAutograd")
 
 

@@ -38,7 +38,10 @@ class Request:
         parts = [_integers(len(self.storages))]
         for storage in self.storages:
             size = storage.nbytes()
-            parts += [_integers(size), bytes((ctypes.c_char * size).from_address(storage.data_ptr()))]
+            parts += [
+                _integers(size),
+                bytes((ctypes.c_char * size).from_address(storage.data_ptr())),
+            ]
         parts += [_integers(len(self.tensors)), *self._descriptions]
         self.message = b"".join([*parts, _text(action), _text(name), _text(folder), values])
 
@@ -75,7 +78,9 @@ class Request:
                 return index
         dense = tensor.layout == torch.strided and not (tensor.is_quantized or tensor.is_nested)
         if not dense or tensor.device.type != "cpu":
-            raise TypeError("only dense CPU tensors can be passed to C++. Use .cpu() or .to_dense().")
+            raise TypeError(
+                "only dense CPU tensors can be passed to C++. Use .cpu() or .to_dense()."
+            )
         if tensor.is_conj() or tensor.is_neg():
             tensor = tensor.resolve_conj().resolve_neg()
         grad = self._tensor(tensor.grad) if tensor.is_leaf and tensor.grad is not None else -1
@@ -138,7 +143,9 @@ class Reply:
         if not self._integer():
             return sent[index]
         data = self._take(self._integer())
-        storage = sent[index] if index < len(sent) else torch.UntypedStorage(len(data), device="cpu")
+        storage = (
+            sent[index] if index < len(sent) else torch.UntypedStorage(len(data), device="cpu")
+        )
         if storage.nbytes() < len(data):
             storage.resize_(len(data))
         if data:

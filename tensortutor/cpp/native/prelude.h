@@ -2,9 +2,11 @@
 #ifndef TENSORTUTOR_PRELUDE_H
 #define TENSORTUTOR_PRELUDE_H
 
+// LibTorch is a release build, and some of its classes have another layout without this.
+#define NDEBUG
+
 #include <algorithm>
 #include <array>
-#include <cassert>
 #include <chrono>
 #include <cmath>
 #include <cstring>
@@ -62,6 +64,11 @@ TORCH_API torch::IValue pickle_load(const std::vector<char>& data);
 
 #include "bindings.h"
 #include "common_templates.h"
+
+// A cell's own asserts do work.
+#undef NDEBUG
+#include <cassert>
+#define NDEBUG
 
 #ifdef TENSORTUTOR_GCC_PLUGIN
 #pragma tensortutor instantiate
