@@ -18,6 +18,7 @@ dependencies:
   - jupytext>=1.17,<2
   - nbgrader>=0.9.5,<0.10
   - nbval>=0.11,<0.12
+  - nh3>=0.2.18
   - platformdirs>=4
   - pooch>=1.8,<2
   - psutil>=6
@@ -30,7 +31,6 @@ dependencies:
   - cxx-compiler
   - cmake
   - make
-  - ninja
   # For installing the project and for `make test`
   - pip
   - editables
