@@ -14,8 +14,6 @@
 
 # %% setup
 # %load_ext tensortutor
-from unittest import mock
-
 import torch
 import torch.nn.functional as F
 
@@ -24,8 +22,9 @@ from tensortutor import check, require, show, tabulate
 # %% [markdown]
 # ## `cat`: make a dimension longer
 #
-# `torch.cat` takes a **list** of tensors and lays them end to end along one dimension. The sizes in
-# that dimension add up, and all the others stay as they are. The default is dimension 0.
+# `torch.cat` takes a **list** or tuple of tensors and lays them end to end along one dimension.
+# The sizes in that dimension add up, and all the others stay as they are. The default is dimension
+# 0.
 
 # %%
 x = torch.arange(6).view(2, 3)
@@ -119,12 +118,13 @@ show.move(lambda x, extra: torch.cat([x, extra[:, None]], dim=1), x, extra)
 # %%
 print(torch.cat([x, torch.zeros(1, 3)]).dtype)
 print(torch.cat([x, x.new_zeros(1, 3)]).dtype)
+print(x.new_full((1, 3), 7))
 
 # %% exercise with_start [markdown]
 # ### A start mark
 #
-# Each row of `ids` is a sentence, written as word numbers. A decoder expects every sentence to
-# begin with the number `start`. Put it in front of each row, and keep the dtype of `ids`.
+# Each row of `ids` is a sentence, written as word ids. A language model expects every sentence to
+# begin with the id `start`. Put it in front of each row, and keep the dtype of `ids`.
 #
 # Hint: What shape must the new piece have, to fit against the left side of `ids`?
 #
@@ -186,9 +186,9 @@ print(torch.stack([x, x]).shape)
 show.move(lambda x, y: torch.stack([x, y]), x, y)
 
 # %% [markdown]
-# `dim` is where the new dimension stands in the result, as for `unsqueeze`. Indeed `stack` is just
-# `unsqueeze(dim)` on each piece, then `cat`. Put the new dimension last, and partners become
-# neighbours.
+# `dim` is where the new dimension stands in the result, as for `unsqueeze`. `stack` is
+# `unsqueeze(dim)` on each piece, then `cat`. With the new dimension last, `u[i]` and `v[i]` land
+# side by side.
 
 # %%
 u, v = torch.tensor([1, 2, 3]), torch.tensor([10, 20, 30])
@@ -432,16 +432,23 @@ def inputs(draw):
     return double, draw.ints("n>=2", low=1, high=10), draw.size("steps?")
 
 
-def counting_cats(answer, advance, state, steps):
-    with mock.patch("torch.cat", wraps=torch.cat) as cat:
+def counting_joins(answer, advance, state, steps):
+    calls = []
+
+    class Watch(torch.overrides.TorchFunctionMode):  # sees each torch call
+        def __torch_function__(self, function, types, args=(), kwargs=None):
+            calls.append(function.__name__)
+            return function(*args, **(kwargs or {}))
+
+    with Watch():
         result = answer(advance, state, steps)
-    calls = cat.call_count
-    require(calls < 4, f"`cat` ran {calls} times, and each time it copied all the earlier states.")
+    joins = sum(name.startswith(("cat", "concat")) or name.endswith("stack") for name in calls)
+    require(joins < 4, f"It joined {joins} times in {steps} steps. Each join copies every piece.")
     return result
 
 
 check(trajectory, expected, inputs)
-check(trajectory, expected, [(double, torch.tensor([1]), 20)], probe=counting_cats)
+check(trajectory, expected, [(double, torch.tensor([1]), 20)], probe=counting_joins)
 
 
 ### BEGIN HIDDEN TESTS
@@ -477,6 +484,15 @@ def trajectory(advance, state, steps):
     for _ in range(steps):
         state = advance(state)
         record = torch.cat([record, state[None]])
+    return record
+
+
+# %% wrong
+def trajectory(advance, state, steps):
+    states, record = [state], state[None]
+    for _ in range(steps):
+        states.append(advance(states[-1]))
+        record = torch.stack(states)
     return record
 
 
@@ -973,7 +989,7 @@ def k_fold(data, k, fold):
 show.move(lambda x: x.unbind(dim=1), x)
 
 # %% [markdown]
-# It is the neat way to give names to columns. Take them apart, compute, and stack the results.
+# Use it to give names to columns. Take them apart, compute, and stack the results.
 
 # %%
 points = torch.tensor([[1, 10], [2, 20], [3, 30]])
@@ -1140,10 +1156,9 @@ torch.stack([torch.tensor([4, 9, 7]), torch.tensor([5, 8])])
 # %% exercise pad_batch [markdown] points=2
 # ### A batch of sentences
 #
-# `sentences` is a list of one or more 1-D tensors of word numbers. Make a batch with one row for
-# each, as long as the longest. Fill up the shorter ones **at the front** with the number `pad`, as
-# a text generator wants it, and keep the dtype. A sentence may be empty. A loop over the sentences
-# is fine.
+# `sentences` is a list of one or more 1-D tensors of word ids. Make a batch with one row for each,
+# as long as the longest. Fill up the shorter ones **at the front** with the id `pad`, so that all
+# end together, and keep the dtype. A sentence may be empty. A loop over the sentences is fine.
 #
 # Hint: How much does each sentence lack?
 #

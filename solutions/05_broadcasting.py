@@ -71,8 +71,8 @@ def expected(words, table):
 
 
 def inputs(draw):
-    words = draw.ints("batch length>=2 size", high=10)
-    return words, 10 * draw.ints(words.size(1) + draw.size("spare?"), "size")
+    words = draw.ints("batch length>=3 2", high=10)
+    return words, 10 * draw.ints(words.size(1) + draw.size("spare?"), 2)
 
 
 check(add_positions, expected, inputs, loops=False)
@@ -80,7 +80,7 @@ check(add_positions, expected, inputs, loops=False)
 
 ### BEGIN HIDDEN TESTS
 def inputs(draw):
-    return draw.floats("batch? length 2"), draw.floats("9 2")
+    return draw.floats("batch? length size"), draw.floats("9 size")
 
 
 check(add_positions, expected, inputs, hidden="floats, and a long table")
@@ -149,7 +149,7 @@ def expected(images, mean, std):
     return tabulate(images.shape, lambda b, c, i, j: (images[b, c, i, j] - mean[c]) / std[c])
 
 
-def inputs(draw, shape="2 channels height width", dtype=torch.float32):
+def inputs(draw, shape="2 channels height>=4 width", dtype=torch.float32):
     mean, std = draw.floats("channels", dtype=dtype), draw.floats("channels", low=1, dtype=dtype)
     return draw.floats(shape, dtype=dtype), mean, std
 
@@ -201,7 +201,8 @@ explore.broadcast()
 # ### Predict the shapes
 #
 # Each line adds two tensors of the shapes shown. The sizes `a`, `b` and `c` are all different, and
-# none is 1. Write the shape of the sum as a list, or the string `"error"` if there is none.
+# none is 1. Write the shape of the sum as a list, or the string `"error"` if the two do not
+# broadcast.
 #
 # Hint: Write one shape under the other, flush right. What stands in each column?
 #
@@ -501,7 +502,7 @@ def channel_means(images):
 # Often the result goes straight back into the tensor that it came from, as when you subtract each
 # row's mean. But the row means are a vector, and a vector meets the last dimension. That is an
 # error if you are lucky. With a square matrix there is no error, and the first row's mean is taken
-# from the first **column**. Every row below should come out as -1, 0, 1.
+# from the first **column**. Below, every row should come out as -1, 0, 1, and none does.
 
 # %%
 marks = torch.tensor([[1.0, 2.0, 3.0], [4.0, 5.0, 6.0], [7.0, 8.0, 9.0]])
@@ -811,9 +812,9 @@ print("share:", passed.float().mean(dim=1))
 # %% exercise top_k_accuracy [markdown] points=2
 # ### Top-k accuracy
 #
-# Among a thousand classes, a classifier counts as right if the true label is among its `k` highest
-# scores. Return the share of the samples for which that holds, as a Python float from 0 to 1. No
-# two scores in a row are equal.
+# Each row of `scores` holds one sample's score for each class. The sample counts as right if its
+# label is one of the `k` classes with the highest scores. Return the share of the samples that are
+# right, as a Python float from 0 to 1. No two scores in a row are equal.
 #
 # Hint: The best classes have shape `[batch, k]`. What shape must `labels` have, so that each label
 # meets its own row?
@@ -1055,7 +1056,7 @@ show.broadcast(homes=homes[:, None, :], shops=shops[None, :, :], op="-")
 
 # %% [markdown]
 # Stretching is free, but the result is real: it has `n * m * features` elements. For 10,000 points
-# against 10,000, with 100 float32 features, that is 40 GB. At such sizes, `split` one set into
+# against 10,000, with 100 float32 features, that is 40 GB. At such sizes, go through one set in
 # batches, or use `torch.cdist`, which gives the distances directly.
 
 # %% exercise distances [markdown] points=2
@@ -1144,9 +1145,9 @@ show.reduce(stars, dim=1, op="mean", name="stars")
 stars.masked_fill(~real, 0).sum(dim=1) / real.sum(dim=1)
 
 # %% [markdown]
-# Two details make this safe. Multiplying by the mask would clear ordinary padding too, but not NaN
-# or infinity, so fill instead. And a row with nothing real gives 0 / 0. `clamp(min=1)` raises a
-# count of 0 to 1, and leaves the others alone.
+# Two details matter. Multiplying by the mask would clear ordinary padding too, but not NaN or
+# infinity, so fill instead. And a row with nothing real gives 0 / 0. `clamp(min=1)` raises a count
+# of 0 to 1, and leaves the others alone.
 
 # %%
 print(torch.tensor([7.0, torch.nan, torch.inf]) * 0)
@@ -1248,10 +1249,11 @@ def masked_mean(words, mask):
 # 2. Each centre moves to the mean of the points that joined it. A centre that no point joined stays
 #    where it is.
 #
-# Return `nearest`, the number of each point's centre as int64, and the moved centres.
+# Return `nearest`, the number of each point's centre as int64, and the moved centres in the dtype
+# of `points`.
 #
-# Hint: Three things from this chapter: distances of every pair, a table that marks each point's
-# class, and a masked mean. What is the shape of each?
+# Hint: You need three things from this chapter: distances of every pair, a table that marks each
+# point's class, and a masked mean. What is the shape of each?
 #
 # Hint: `argmin` of the `[n, k]` distances gives `nearest`. Comparing it with `arange(k)` gives an
 # `[n, k]` mask of who belongs where.

@@ -86,7 +86,7 @@ def total_cost(prices, amounts):
 # %% [markdown]
 # ## A matrix and a vector
 #
-# Every other product is a table of dot products. A matrix times a vector takes the dot product of
+# A matrix product is a table of dot products. A matrix times a vector takes the dot product of
 # **each row** with the vector. That is `torch.mv`, or again `@`.
 
 # %%
@@ -248,7 +248,7 @@ def two_legs(morning, evening):
 # %% [markdown]
 # ## When a product is refused
 #
-# The most common error in PyTorch says that the inner sizes differ.
+# A product raises if the two inner sizes differ.
 
 # %% raises
 a @ a
@@ -412,8 +412,8 @@ show.broadcast(column=u[:, None], row=torch.tensor([1, 10]), op="*")
 # ### Waves for positions
 #
 # A transformer marks each position of a sentence with sine waves. Return the table whose element
-# `[t, f]` is the sine of `t` times `frequencies[f]`, for `t` from 0 to `length - 1`. It has the
-# dtype of `frequencies`.
+# `[t, f]` is `sin(t * frequencies[f])`, for `t` from 0 to `length - 1`. It has the dtype of
+# `frequencies`.
 #
 # Hint: Every position meets every frequency. Which of them runs down the rows?
 #
@@ -495,11 +495,14 @@ print(torch.matmul(left, shared).shape)
 show.matmul(left=left, shared=shared, at=(1, 0, 0))
 
 # %% [markdown]
-# `.T` is only for 2-D tensors. To transpose each matrix of a batch, use `.mT`, which is short for
-# `.transpose(-2, -1)`.
+# The inner sizes must still be equal, so `left @ left` fails.
 
 # %% raises
 left @ left
+
+# %% [markdown]
+# `.T` is only for 2-D tensors. To transpose each matrix of a batch, use `.mT`, which is short for
+# `.transpose(-2, -1)`.
 
 # %%
 (left @ left.mT).shape
@@ -800,7 +803,8 @@ def match_scores(users, taste, films):
 # ### Scores for every head
 #
 # Each position of a sentence holds one vector for each of several heads. Within each sentence and
-# each head, take the dot product of every query with every key. Note where `heads` goes.
+# each head, take the dot product of every query with every key. Element `[b, h, i, j]` of the
+# result belongs to sentence `b`, head `h`, query `i` and key `j`.
 #
 # Hint: Give the five sizes five letters. Which are lined up, and which one is summed away?
 #
@@ -891,8 +895,8 @@ plt.legend()
 plt.show()
 
 # %% [markdown]
-# Python reads `p @ q @ v` from the left, which at the largest size is 2,000 times the work. Choose
-# the order that keeps the results in between small, or let `torch.linalg.multi_dot` choose.
+# Python reads `p @ q @ v` from the left, which at the largest size is about 2,000 times the work.
+# Choose the order that keeps the results in between small, or let `torch.linalg.multi_dot` choose.
 
 # %%
 column = torch.tensor([[1], [1]])
@@ -1008,7 +1012,7 @@ def stays_small(adapted):
         def __torch_function__(self, function, types, args=(), kwargs=None):
             made = function(*args, **(kwargs or {}))
             if torch.is_tensor(made) and made.data_ptr() != large.data_ptr():
-                problem = f"With a 40 × 50 `weight`, you build a tensor of shape {[*made.shape]}."
+                problem = f"One step builds a tensor as large as `weight`: {[*made.shape]}."
                 require(made.numel() < large.numel(), problem)
             return made
 
@@ -1042,18 +1046,21 @@ def adapted(x, weight, down, up):
 # ## Similarity
 #
 # A dot product is large when two vectors point the same way, but also when one of them is merely
-# long. Divide each vector by its length first, and only direction is left. That is the **cosine
-# similarity**: 1 for the same direction, 0 at a right angle, -1 for opposites.
+# long. That length is its **norm**, the square root of the sum of its squares, which
+# `torch.linalg.vector_norm` computes. Divide each vector by its norm first, and only direction is
+# left. That is the **cosine similarity**: 1 for the same direction, 0 at a right angle, -1 for
+# opposites.
 
 # %%
 query = torch.tensor([3.0, 4.0])
 stored = torch.tensor([[0.6, 0.8], [20.0, 0.0], [-6.0, -8.0]])
-lengths = torch.linalg.vector_norm(stored, dim=1, keepdim=True)
-cosines = (stored / lengths) @ (query / torch.linalg.vector_norm(query))
+norms = torch.linalg.vector_norm(stored, dim=1, keepdim=True)
+cosines = (stored / norms) @ (query / torch.linalg.vector_norm(query))
 show(stored=stored, dot_products=(stored @ query).round(), cosines=cosines.round(decimals=2))
 
 # %% [markdown]
-# Row 0 points exactly where the query does. Row 1 has the largest dot product only by its length.
+# Row 0 points exactly where the query does. Row 1 has the largest dot product only because of its
+# norm.
 
 # %% exercise search [markdown] points=2
 # ### Search by meaning
@@ -1062,9 +1069,9 @@ show(stored=stored, dot_products=(stored @ query).round(), cosines=cosines.round
 # For each query, find the `k` documents with the highest cosine similarity, best first. Return two
 # tensors: the similarities, and the documents' row numbers.
 #
-# Hint: Once every row has length 1, which single product holds all the similarities?
+# Hint: Once every row has norm 1, which single product holds all the similarities?
 #
-# Hint: Divide each matrix by the lengths of its rows, with `keepdim=True`. Multiply so that the
+# Hint: Divide each matrix by the norms of its rows, with `keepdim=True`. Multiply so that the
 # result is `[queries, documents]`. `topk` returns both things that you need.
 
 
@@ -1098,7 +1105,7 @@ def probe(search, queries, documents, k):
     result = search(queries, documents, k)
     is_pair = isinstance(result, tuple | list) and [*map(torch.is_tensor, result)] == [True, True]
     require(is_pair, "Return two tensors: the similarities and the row numbers.", "wrong-type")
-    problem = "A cosine lies between -1 and 1. Divide both sets of vectors by their lengths."
+    problem = "A cosine lies between -1 and 1. Divide both sets of vectors by their norms."
     too_large = result[0].is_floating_point() and (result[0].abs() > 1.001).any()
     require(not too_large, problem, "wrong-scale")
     return {"similarities": result[0], "rows": result[1]}
@@ -1157,8 +1164,9 @@ def search(queries, documents, k):
 #
 # $$(X^\top X)\,w = X^\top y$$
 #
-# `torch.linalg.solve(a, b)` finds the `w` for which `a @ w` is `b`. It is faster and more accurate
-# than multiplying by an inverse. Here we fit a line: a column of ones gives it an intercept.
+# Here $X^\top$ is `x.T`. `torch.linalg.solve(a, b)` finds the `w` for which `a @ w` is `b`. It is
+# faster and more accurate than multiplying by an inverse. Below we fit a line: a column of ones
+# gives it an intercept.
 
 # %%
 hours = torch.tensor([0.0, 1.0, 2.0, 3.0])
@@ -1249,8 +1257,8 @@ def ridge(x, y, penalty):
 # has three vectors: a **query** (what it looks for), a **key** (what it can be found by) and a
 # **value** (what it hands over). The rest is two products, with a softmax between them.
 #
-# First, score every query against every key. Longer vectors give larger scores, so divide by the
-# square root of their size.
+# First, score every query against every key. More features make larger scores, so divide by the
+# square root of their number, here 4.
 
 # %%
 queries = torch.tensor([[2.0, 0, 0, 0], [2, 2, 0, 0], [0, 4, 0, 0]])

@@ -91,7 +91,15 @@ def cubic(t):
     return t**3 - 2 * t
 
 
-check(slope_at, expected, [(cubic, 1.5), (cubic, -2.0), (torch.sin, 0.5), (torch.exp, 1.0)])
+def probe(slope_at, f, x):
+    slope = slope_at(f, x)
+    problem = "The result is None. `backward` returns nothing: it fills a `.grad`. Return that."
+    require(slope is not None, problem, "none-returned")
+    return slope
+
+
+cases = [(cubic, 1.5), (cubic, -2.0), (torch.sin, 0.5), (torch.exp, 1.0)]
+check(slope_at, expected, cases, probe=probe)
 ### BEGIN HIDDEN TESTS
 check(slope_at, expected, [(cubic, 3), (torch.cos, 0), (torch.log, 4)], hidden="whole numbers")
 ### END HIDDEN TESTS
@@ -125,9 +133,10 @@ def slope_at(f, x):
 # %% [markdown]
 # ## The graph and `grad_fn`
 #
-# While you compute, PyTorch takes notes. Each result that depends on a marked tensor gets a
-# **`grad_fn`**: a record of the operation that made it, and of that operation's inputs. It is not a
-# gradient. It is the function that will pass a gradient back through this one step.
+# While you compute, PyTorch takes notes. Each result that depends on a marked tensor requires grad
+# too, and gets a **`grad_fn`**: a record of the operation that made it, and of that operation's
+# inputs. It is not a gradient. It is the function that will pass a gradient back through this one
+# step.
 
 # %%
 x = torch.ones(2, 2, requires_grad=True)
@@ -663,7 +672,7 @@ constant = w.detach()
 show.graph(y=w * constant, w=w, constant=constant, backward=True)
 
 # %% [markdown]
-# You need it to leave torch: `w.numpy()` raises, and `w.detach().numpy()` works.
+# NumPy needs it too: `w.numpy()` raises, and `w.detach().numpy()` works.
 #
 # `.item()` and `torch.tensor(...)` cut the graph too, since they copy bare numbers. Then `backward`
 # complains that nothing requires grad, and it is tempting to add `requires_grad=True`. That only
@@ -906,8 +915,8 @@ x.grad
 show.matmul(v=v, jacobian=torch.tensor([[2.0, 0, 0], [0, 4, 0], [0, 0, 6]]), at=(1,))
 
 # %% [markdown]
-# One more tool. When a function needs a gradient for a tensor that it was handed, it should not
-# mark the caller's tensor. `detach().requires_grad_()` gives it a leaf of its own.
+# When a function needs a gradient for a tensor that it was handed, it should not mark the caller's
+# tensor. `detach().requires_grad_()` gives it a leaf of its own.
 
 # %%
 data = torch.tensor([1.0, 2.0, 3.0])
@@ -1308,7 +1317,8 @@ torch.autograd.gradcheck(Cube.apply, (x,))
 #
 # `Hypot` computes $h = \sqrt{a^2 + b^2}$, element by element. Write its `backward`. The slope of
 # $h$ in $a$ is $a / h$, and in $b$ it is $b / h$. Where $h$ is 0, that formula gives NaN, which
-# would spread through a whole model: send back 0 there instead.
+# would spread through a whole model: send back 0 there instead. Do not write into the saved
+# tensors: `h` is also the caller's result.
 #
 # Hint: `forward` has two inputs. How many gradients does `backward` return, and what must each
 # slope be multiplied by?
@@ -1349,7 +1359,10 @@ def probe(Hypot, a, b, arriving):
         require(gradient is not None, "Return a gradient for each input.", "gradient-cut")
         problem = "When zeros arrive, zeros should go on. Multiply each slope by `arriving`."
         require(not gradient.nan_to_num().any(), problem, "ignored-argument")
-    Hypot.apply(a, b).backward(arriving)
+    h = Hypot.apply(a, b)
+    before = h.detach().clone()
+    h.backward(arriving)
+    require(torch.equal(h, before), "`backward` wrote into the saved `h`.", "input-changed")
     return {"a.grad": a.grad, "b.grad": b.grad}
 
 
@@ -1383,6 +1396,21 @@ class Hypot(torch.autograd.Function):
     def backward(ctx, arriving):
         a, b, h = ctx.saved_tensors
         return tuple(torch.where(h > 0, arriving * side / h, 0) for side in (a, b))
+
+
+# %% wrong input-changed
+class Hypot(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx, a, b):
+        h = (a**2 + b**2).sqrt()
+        ctx.save_for_backward(a, b, h)
+        return h
+
+    @staticmethod
+    def backward(ctx, arriving):
+        a, b, h = ctx.saved_tensors
+        h[h == 0] = 1
+        return arriving * a / h, arriving * b / h
 
 
 # %% wrong ignored-argument
@@ -1460,9 +1488,9 @@ plt.show()
 # %% question why_item [markdown]
 # ### Why `.item()` here?
 #
-# The loop above calls `backward` on `loss`, but logs `loss.item()`. Say, in two or three sentences,
-# why the log should hold `loss.item()` and not `loss`, and why the same call would be a bug inside
-# the formula for the loss.
+# The loop above calls `backward` on `loss`, but logs `loss.item()`. Say, in two or three
+# sentences, why the log should hold `loss.item()` and not `loss`, and why `.item()` would be a bug
+# inside the formula for the loss.
 
 # %% answer [markdown]
 # `loss` holds on to its graph through its `grad_fn`, so a list of losses keeps every step's graph

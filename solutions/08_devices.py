@@ -76,7 +76,7 @@ x.to(f"cuda:{torch.cuda.device_count()}")
 #
 # Hint: Two things must hold for the GPU to be chosen. Which call tells you the first?
 #
-# Hint: `torch.cuda.is_available` is a function. Without its brackets it is always true.
+# Hint: `torch.cuda.is_available` is a function. Without its parentheses it is always true.
 
 
 # %% answer
@@ -151,8 +151,9 @@ for target in ["cpu", "cuda"]:
     print(target, moved is x, x)
 
 # %% [markdown]
-# `x.cuda()` and `x.cpu()` are short for `to("cuda")` and `to("cpu")`. `to` can change the dtype in
-# the same step, and `x.to(other)` takes both device and dtype from another tensor.
+# `x.cuda()` and `x.cpu()` are short for `to("cuda")` and `to("cpu")`. `to` can also change the
+# dtype, which on the way to the GPU happens **before** the copy. `x.to(other)` takes both device
+# and dtype from another tensor.
 
 # %%
 print(x.cuda().cpu())
@@ -160,7 +161,7 @@ print(x.to(device, torch.float16))
 print(torch.arange(3).to(y))
 
 # %% exercise prepare_images [markdown]
-# ### Fix: the images that never left
+# ### Fix the bug: the images that never left
 #
 # `images` holds pixels from 0 to 255 as `uint8`, on the CPU. The function should return them on
 # `device`, as float32 from 0 to 1. It raises no error, yet the GPU stays idle.
@@ -261,10 +262,10 @@ print(z)
 # want their indices on the same device. And GPU indices cannot pick from a CPU tensor:
 
 # %% raises
-torch.tensor([10, 20, 30])[y.argsort()]
+torch.tensor([10, 20, 30])[torch.tensor([2, 0], device=device)]
 
 # %% exercise where_it_lands [markdown]
-# ### Predict: where does it land?
+# ### Predict the devices
 #
 # `g` is on the GPU and `c` is on the CPU. Both hold the integers `[1, 0, 2]`. For each expression
 # write `"cuda"` or `"cpu"`, for the device of its result, or `"error"`.
@@ -351,9 +352,12 @@ with torch.device(device):
 
 # %% [markdown]
 # `torch.zeros(n).to(device)` ends in the same place as `torch.zeros(n, device=device)`, but it
-# fills the CPU's memory first and then ships it over. The link between the two memories is tens of
-# times slower than the GPU's own, so such **transfers** are the thing to count. A `simulate()`
-# block counts them, also on a machine that has a real GPU.
+# fills the CPU's memory first and then ships it over. The link between the two memories is far
+# slower than the GPU's own memory, so such **transfers** are the thing to count.
+# `torch.tensor(data, device=device)` makes one too, since the data starts in Python.
+#
+# A `simulate()` block counts transfers, even on a machine that has a real GPU. It also counts
+# synchronisations, which come later in this chapter.
 
 # %%
 with simulate() as gpu:
@@ -379,7 +383,8 @@ torch.equal(torch.rand(3), torch.rand(3, device=device).cpu())
 #
 # Hint: Which factory gives you 0, 1, 2, and so on? Where does it put them unless told?
 #
-# Hint: `rate ** torch.arange(steps, device=rewards.device)` broadcasts against the rows.
+# Hint: Give `arange` the device of `rewards`. `rate` to that power is a vector, which broadcasts
+# against the rows.
 
 
 # %% answer
@@ -432,7 +437,7 @@ def discounted(rewards, rate):
 
 
 # %% exercise shift_right [markdown]
-# ### Fix: it worked on my laptop
+# ### Fix the bug: it worked on my laptop
 #
 # A language model's input is its target, shifted one place to the right: a column filled with
 # `start` comes first, and the last column goes. This version passes every test on a CPU and crashes
@@ -579,7 +584,7 @@ with simulate() as gpu:
 # %% exercise accuracy [markdown]
 # ### Accuracy, in one small trip
 #
-# `scores` has a row for each example and a column for each class. Return the share of the rows
+# `scores` has a row for each sample and a column for each class. Return the share of the rows
 # whose highest score is in the column that `labels` names, as a Python float. Both tensors are on
 # the same device. Make one transfer, of one number.
 #
@@ -608,17 +613,18 @@ def inputs(draw):
 
 
 def probe(answer, scores, labels):
-    share = device_probe(result="cpu", to_host=1, bytes_to_host=8, to_device=0)(
-        answer, scores, labels
-    )
-    message = f"Return a Python float, not a `{type(share).__name__}`."
-    require(isinstance(share, float), message, "wrong-type")
-    return share
+    def typed(*arguments):
+        share = answer(*arguments)
+        message = f"Return a Python float, not a `{type(share).__name__}`."
+        require(isinstance(share, float), message, "wrong-type")
+        return share
+
+    return device_probe(to_host=1, bytes_to_host=8, to_device=0)(typed, scores, labels)
 
 
 check(accuracy, expected, inputs, probe=probe, tolerance=(1e-5, 1e-6))
 ### BEGIN HIDDEN TESTS
-check(accuracy, expected, inputs, probe=probe, tolerance=(1e-5, 1e-6), hidden="more examples")
+check(accuracy, expected, inputs, probe=probe, tolerance=(1e-5, 1e-6), hidden="more samples")
 ### END HIDDEN TESTS
 
 
@@ -637,7 +643,7 @@ def accuracy(scores, labels):
     return sum(1 for row, label in zip(scores, labels) if row.argmax() == label) / len(labels)
 
 
-# %% wrong wrong-device
+# %% wrong wrong-type
 def accuracy(scores, labels):
     return (scores.argmax(1) == labels).float().mean()
 
@@ -693,7 +699,7 @@ def inputs(draw):
 
 def probe(answer, batch, device):
     moved = device_probe("cpu", "cuda", to_host=0)(answer, batch, device)
-    message = f"Only the devices should change, but the result is {moved!r}."
+    message = f"Apart from the devices, the result should be {batch!r}, but is {moved!r}."
     require(repr(moved) == repr(batch), message)
 
 
@@ -736,7 +742,8 @@ def move_batch(batch, device):
 # %% [markdown]
 # A module's `to` is different from a tensor's: it moves the module **in place**. It moves the
 # parameters and the **buffers**, which are tensors that belong to the model but are not trained. A
-# tensor that is a plain attribute is left behind, and is missing from the `state_dict` too.
+# tensor that is a plain attribute is left behind. It is also missing from `state_dict()`, the dict
+# of parameters and buffers that you save to keep a model.
 
 
 # %%
@@ -764,7 +771,7 @@ next(layer.parameters()).device
 layer(torch.ones(4, 2))
 
 # %% exercise Standardise [markdown]
-# ### Fix: the statistics that stayed behind
+# ### Fix the bug: the statistics that stayed behind
 #
 # This layer standardises its input with a fixed `mean` and `std`. After `.to("cuda")` it crashes.
 # Repair `__init__`, so that both tensors move with the layer, are in its `state_dict` under the
@@ -877,8 +884,8 @@ print(w.is_leaf, w.grad)
 # ### A copy that can be trained
 #
 # Return a copy of `x` on `device` that an optimizer can train: a leaf that requires gradients and
-# shares no memory with `x`. `x` is on the CPU, and may require gradients itself. `device` may be
-# the CPU too.
+# shares no memory with `x`, in the same dtype. `x` is on the CPU, and may require gradients
+# itself. `device` may be the CPU too.
 #
 # Hint: Which step must come last, for the result to be a leaf? And what does `to` return when the
 # tensor is already on `device`?
@@ -950,10 +957,10 @@ def trainable_copy(x, device):
 
 # %%
 file = io.BytesIO()
-torch.save({"weight": torch.ones(2, device=device)}, file)
+torch.save(Scale().to(device).state_dict(), file)
 checkpoint = file.getvalue()
 
-torch.load(io.BytesIO(checkpoint))
+torch.load(io.BytesIO(checkpoint))["offset"]
 
 # %% [markdown]
 # So a model that was trained on a server does not open on a laptop. `gpu.hidden()` plays the
@@ -969,7 +976,12 @@ with simulate() as gpu, gpu.hidden():
 
 # %%
 with simulate() as gpu, gpu.hidden():
-    print(torch.load(io.BytesIO(checkpoint), map_location="cpu"))
+    state = torch.load(io.BytesIO(checkpoint), map_location="cpu")
+print(state["offset"])
+
+model = Scale().to(device)
+model.load_state_dict(state)
+print(model.offset)
 
 # %% exercise restore [markdown]
 # ### Restore a model anywhere
@@ -1014,9 +1026,9 @@ def probe(answer, weight, device):
 
 
 inputs = [lambda draw: (draw.floats("a b"), "cpu"), lambda draw: (draw.floats("a b"), "cuda")]
-check(restore, expected, inputs, probe=probe)
+check(restore, expected, inputs, probe=probe, unchanged=False)
 ### BEGIN HIDDEN TESTS
-check(restore, expected, inputs, probe=probe, hidden="larger models")
+check(restore, expected, inputs, probe=probe, unchanged=False, hidden="larger models")
 ### END HIDDEN TESTS
 
 
@@ -1051,25 +1063,26 @@ def restore(model, file, device):
 # %%
 with simulate() as gpu:
     total = 0.0
-    for step in range(4):
-        loss = torch.full((100,), step, device="cuda").float().mean()
+    for _ in range(4):
+        loss = torch.rand(100, device="cuda").mean()  # stands for a training step
         total += loss.item()
 gpu.timeline()
 
 # %% [markdown]
-# Keep the running total on the GPU, and ask for it once.
+# Keep the running total on the GPU, and ask for it once. Without `detach`, the total would hold on
+# to the graph of every step.
 
 # %%
 with simulate() as gpu:
     total = 0.0
-    for step in range(4):
-        loss = torch.full((100,), step, device="cuda").float().mean()
-        total += loss  # a tensor from here on
+    for _ in range(4):
+        loss = torch.rand(100, device="cuda").mean()  # stands for a training step
+        total += loss.detach()  # a tensor from here on
     total = total.item()
 gpu.timeline()
 
 # %% exercise mean_loss [markdown]
-# ### Fix: a wait in every step
+# ### Fix the bug: a wait in every step
 #
 # `batches` is a list of `(prediction, target)` pairs, all on one device. The function returns the
 # mean of the batches' mean squared errors, as a Python float. Its answer is right, but it stops the
@@ -1105,10 +1118,13 @@ def inputs(draw):
 
 
 def probe(answer, batches):
-    loss = device_probe(result="cpu", to_host=1, bytes_to_host=8, syncs=1)(answer, batches)
-    message = f"Return a Python float, not a `{type(loss).__name__}`."
-    require(isinstance(loss, float), message, "wrong-type")
-    return loss
+    def typed(batches):
+        loss = answer(batches)
+        message = f"Return a Python float, not a `{type(loss).__name__}`."
+        require(isinstance(loss, float), message, "wrong-type")
+        return loss
+
+    return device_probe(to_host=1, syncs=1)(typed, batches)
 
 
 check(mean_loss, expected, inputs, probe=probe, tolerance=(1e-4, 1e-5))
@@ -1120,6 +1136,12 @@ check(mean_loss, expected, inputs, probe=probe, tolerance=(1e-4, 1e-5), hidden="
 # %% twin
 def mean_loss(batches):
     return float(torch.stack([nn.functional.mse_loss(p, t) for p, t in batches]).mean())
+
+
+# %% twin
+def mean_loss(batches):
+    losses = torch.stack([(p - t).square().mean() for p, t in batches]).tolist()
+    return sum(losses) / len(losses)
 
 
 # %% bug too-many-transfers
@@ -1229,11 +1251,11 @@ def count_waits(n):
 # %% exercise clip_norm [markdown]
 # ### Clip without asking
 #
-# If the Euclidean norm of the vector `x` is above the positive number `limit`, scale `x` down so
-# that its norm is `limit`. Otherwise return the same values. Training loops do this to gradients in
-# every step, so it must not make the CPU wait at all.
+# If the norm of the vector `x`, `torch.linalg.vector_norm(x)`, is above the positive number
+# `limit`, scale `x` down so that its norm is `limit`. Otherwise return the same values. Training
+# loops do this to gradients in every step, so it must not make the CPU wait at all.
 #
-# Hint: `if x.norm() > limit` asks the GPU a question. Can one formula cover both cases?
+# Hint: `if norm > limit` asks the GPU a question. Can one formula cover both cases?
 #
 # Hint: The factor is `limit / norm`, but never more than 1. Python's `min` asks a question too;
 # `clamp` does not.
@@ -1243,7 +1265,7 @@ def count_waits(n):
 def clip_norm(x, limit):
     """[n] -> [n], on the device of `x`"""
     ### BEGIN SOLUTION
-    return x * (limit / x.norm()).clamp(max=1)
+    return x * (limit / torch.linalg.vector_norm(x)).clamp(max=1)
     ### END SOLUTION
 
 
@@ -1508,8 +1530,8 @@ torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu
 # A training loop moves the model once, **before** it makes the optimizer, whose state must live
 # beside the parameters. Then each batch goes up, and almost nothing comes back.
 
-# %% exercise train_epoch [markdown] points=2
-# ### One epoch on any device
+# %% exercise train_epoch [markdown] points=3
+# ### Real work: one epoch on any device
 #
 # `model` is already on its device, and `optimizer` is made. `batches` is a list of `(x, y)` pairs
 # on the CPU. For each pair take one step on the mean squared error between `model(x)` and `y`.
@@ -1571,9 +1593,11 @@ def probe(answer, weight, batches, device):
         return {"losses": losses, "trained weight": model.weight.detach().cpu()}
 
 
-check(train_epoch, expected, [inputs, lambda draw: inputs(draw, "cpu")], probe=probe)
+check(
+    train_epoch, expected, [inputs, lambda draw: inputs(draw, "cpu")], probe=probe, unchanged=False
+)
 ### BEGIN HIDDEN TESTS
-check(train_epoch, expected, inputs, probe=probe, hidden="larger batches")
+check(train_epoch, expected, inputs, probe=probe, unchanged=False, hidden="larger batches")
 ### END HIDDEN TESTS
 
 
