@@ -1,6 +1,7 @@
 """Running an answer on one case, and judging the result."""
 
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from typing import Any
 
 import torch
@@ -89,7 +90,12 @@ def _judge_result(task: Task, trial: Trial, arguments: Arguments) -> None:
     if trial.mismatch:
         in_place = task.in_place and not task.probe
         subject = f"`{task.argument_names(len(arguments))[0]}`" if in_place else "the result"
-        trial.problem = state_mismatch(trial.mismatch, subject, task.prediction)
+        mismatch = trial.mismatch
+        if task.probe and mismatch.path and isinstance(key := mismatch.path[0], str):
+            # A probe's keys name what it observed, which need not be anything that was returned.
+            subject = key if " " in key else f"`{key}`"
+            mismatch = replace(mismatch, path=mismatch.path[1:])
+        trial.problem = state_mismatch(mismatch, subject, task.prediction)
 
 
 def _judge_behaviour(task: Task, trial: Trial, arguments: Arguments, before: list[Any]) -> None:

@@ -7,7 +7,8 @@ from typing import Any
 
 from tensortutor.checks.causes import Diagnosis
 from tensortutor.checks.diagnosis.evidence import Evidence
-from tensortutor.checks.diagnosis.repairs import REPAIRS, Call, Repair
+from tensortutor.checks.diagnosis.repairs import REPAIRS
+from tensortutor.checks.diagnosis.repairs.call import Call, Repair
 from tensortutor.checks.task import Task
 from tensortutor.checks.trial import run_trial
 from tensortutor.checks.watch import Watcher
