@@ -1,0 +1,97 @@
+"""The cache, and machines that lack something. Nothing here compiles."""
+
+import os
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tensortutor import cpp
+from tensortutor.cpp.cache import Cache
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("TENSORTUTOR_CPP_CACHE", str(tmp_path / "cache"))
+    return Cache()
+
+
+@pytest.fixture
+def no_compiler(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.delenv("CXX", raising=False)
+
+
+def fill(folder):
+    (folder / "file").write_bytes(bytes(600_000))
+
+
+def test_parallel_users_build_once(cache):
+    builds = []
+
+    def slowly(folder):
+        builds.append(folder)
+        time.sleep(0.3)
+        fill(folder)
+
+    with ThreadPoolExecutor(4) as pool:
+        entries = set(pool.map(lambda _: Cache().get("cell", "key", slowly), range(4)))
+    assert len(builds) == len(entries) == 1
+
+
+def test_interrupted_and_truncated_entries_are_rebuilt(cache):
+    def interrupted(folder):
+        fill(folder)
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        cache.get("cell", "key", interrupted)
+    assert cache.find("cell", "key") is None
+    (cache.get("cell", "key", fill) / "file").write_bytes(b"cut")
+    assert (cache.get("cell", "key", fill) / "file").stat().st_size == 600_000
+
+
+def test_the_least_recently_used_goes_and_foreign_files_stay(cache, monkeypatch):
+    monkeypatch.setenv("TENSORTUTOR_CPP_CACHE_MB", "2")
+    for age, key in enumerate("abc"):
+        os.utime(cache.get("cell", key, fill), (age, age))
+    (cache.folder / "mine").mkdir()
+    cache.find("cell", "a")
+    cache.get("cell", "d", fill)
+    assert [key for key in "abcd" if cache.find("cell", key)] == ["a", "c", "d"]
+    assert (cache.folder / "mine").exists()
+
+
+def test_an_unusable_cache_is_the_machines_fault(cache):
+    cache.folder.write_text("a file")
+    with pytest.raises(cpp.MachineFault, match="TENSORTUTOR_CPP_CACHE"):
+        cache.get("cell", "key", fill)
+
+
+def test_no_compiler_says_what_to_install(no_compiler):
+    assert "install" in cpp.toolchain_status().fix
+    namespace = {}
+    with pytest.raises(cpp.MachineFault, match="install"):
+        cpp.run("int f() { return 1; }", namespace=namespace)
+    with pytest.raises(cpp.MachineFault):
+        namespace["f"]()
+
+
+def test_a_blank_stub_replaces_the_answer_without_a_compiler(no_compiler):
+    namespace = {"f": lambda: "stale"}
+    cpp.run("int f() {\r\n  // YOUR CODE HERE\r\n  not_attempted();\r\n}", namespace=namespace)
+    with pytest.raises(NotImplementedError):
+        namespace["f"]()
+
+
+@pytest.mark.parametrize("options", ["-O9", "--timeout", "--timeout soon", "auto x = 1;"])
+def test_bad_options_are_refused(options):
+    with pytest.raises(ValueError, match="--timeout"):
+        cpp.run("1;", options)
+
+
+def test_importing_loads_nothing_heavy():
+    script = "import sys, tensortutor.cpp; assert not {'torch', 'IPython'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", script], check=True)
