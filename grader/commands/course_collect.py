@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from grader.course.console import INPUT_FILE, count, course_argument, echo_list, pairs
+from grader.course.console import INPUT_FILE, count, course_argument, echo_list, pairs, quoted
 from grader.errors import UserError
 
 
@@ -70,6 +70,6 @@ def command(
         )
     echo_list("Not submitted", done.missing)
     if done.new or done.resubmitted:
-        click.echo(f"\nNext: tensortutor course grade {course} {assignment}")
+        click.echo(f"\nNext: tensortutor course grade {quoted(course)} {assignment}")
     elif not done.unchanged and (path or done.unmatched or done.refused):
         raise UserError(f"{path or 'The exchange'} held no submission that could be collected.")

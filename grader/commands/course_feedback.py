@@ -39,7 +39,7 @@ def command(course: Path, assignment: str | None, release: bool, out: Path | Non
     written = [write_feedback(opened, name) for name in names if opened.submitters(name)]
     written = [feedback for feedback in written if feedback.pages]
     if not written:
-        raise UserError(f"Nothing is graded yet. Run `tensortutor course grade {course}` first.")
+        raise UserError("Nothing is graded yet. Run `tensortutor course grade` first.")
 
     files: dict[str, bytes] = {}
     for feedback in written:

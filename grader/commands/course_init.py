@@ -4,7 +4,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from grader.course.console import INPUT_FILE, count, course_argument, echo_list, pairs, words
+from grader.course.console import (
+    INPUT_FILE,
+    count,
+    course_argument,
+    echo_list,
+    pairs,
+    quoted,
+    words,
+)
 
 if TYPE_CHECKING:
     from grader.course.preparing import Prepared
@@ -14,7 +22,8 @@ class Percent(click.FloatRange):
     name = "percent"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        percent = click.FLOAT.convert(str(value).removesuffix("%"), param, ctx)
+        digits: Any = str(value).removesuffix("%")
+        percent = click.FLOAT.convert(digits, param, ctx)
         if math.isnan(percent):
             self.fail("it is not a number.", param, ctx)
         return super().convert(percent, param, ctx)
@@ -77,7 +86,7 @@ def command(course: Path, **options: Any) -> None:
 
     prepared = prepare(course, Wishes(**options))
     _describe(prepared)
-    click.echo(f"\nNext: tensortutor course handout {course} --out handout.zip")
+    click.echo(f"\nNext: tensortutor course handout {quoted(course)} --out handout.zip")
 
 
 def _describe(prepared: "Prepared") -> None:
@@ -91,7 +100,7 @@ def _describe(prepared: "Prepared") -> None:
     width = max(map(len, prepared.due), default=0)
     for name, due in prepared.due.items():
         when = f"due {show_moment(due, course.timezone)}" if due else "no due date"
-        click.echo(f"  {name:{width}}  {number(prepared.points[name]):>4} points  {when}")
+        click.echo(f"  {name:{width}}  out of {number(prepared.points[name]):<4} {when}")
     policy = LatePolicy(config=course.config)
     if policy.percent_per_day:
         rule = f"{policy.percent_per_day:g}% a day, {policy.cap_percent:g}% at most"

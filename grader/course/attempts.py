@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 
@@ -79,7 +79,11 @@ class Attempts:
                 return None
             if (known.time, known.sequence) == (new.time, new.sequence):
                 return None
-        self._keep_outside_work(new.digest)
+        found = self._keep_outside_work()
+        if found is not None and (found.digest, found.time) == (new.digest, new.time):
+            # Stock nbgrader has collected this very attempt already.
+            self.all[-1] = self.current = replace(new, number=found.number)
+            return None
         self._keep(new, files)
         if self.current is None or not new.is_older_than(self.current):
             self.current = new
@@ -94,18 +98,19 @@ class Attempts:
     def path(self, attempt: Attempt) -> Path:
         return self.folder / f"{attempt.number:02}"
 
-    def _keep_outside_work(self, incoming: str) -> None:
+    def _keep_outside_work(self) -> Attempt | None:
         """Keep what stock nbgrader or a person has put in submitted/, before it is replaced."""
         if not self.submitted.is_dir():
-            return
+            return None
         files = _read(list_files(self.submitted).entries)
         time = read_time(files.pop(TIMESTAMP_FILE, b"").decode(errors="replace"))
         digest = _digest(files)
-        known = [incoming, self._placed.get("digest"), *(a.digest for a in self.all)]
-        if files and digest not in known:
-            found = Attempt(0, digest, "submitted/", time=timestamp_text(time) if time else None)
-            self._keep(found, files)
-            self.current, self._placed = found, {"number": found.number, "digest": digest}
+        if not files or digest in (self._placed.get("digest"), *(a.digest for a in self.all)):
+            return None
+        found = Attempt(0, digest, "submitted/", time=timestamp_text(time) if time else None)
+        self._keep(found, files)
+        self.current, self._placed = found, {"number": found.number, "digest": digest}
+        return found
 
     def place(self, expected: dict[str, Notebook], order: list[Entry] | None = None) -> list[str]:
         """Fill submitted/ from the current attempt, if need be. Returns remarks on its files."""

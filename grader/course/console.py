@@ -1,5 +1,8 @@
 """What the class commands share: their arguments, and how they print lists."""
 
+import os
+import shlex
+import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -34,6 +37,11 @@ def refuse_other_file(out: Path, *suffixes: str) -> None:
     """A slip of the keyboard must not replace the gradebook or a notebook."""
     if out.exists() and out.suffix.lower() not in suffixes:
         raise UserError(f"{out} exists, and is not a {suffixes[0]} file. Choose another --out.")
+
+
+def quoted(path: Path) -> str:
+    """A path as it must be typed in a command."""
+    return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(str(path))
 
 
 def count(number: int, noun: str) -> str:

@@ -151,7 +151,7 @@ def open_course(path: Path | str) -> Course:
     if not (root / CONFIG_FILE).is_file() and not (root / "source").is_dir():
         raise UserError(
             f"{path} is not a course folder: it has no {CONFIG_FILE} and no source/. "
-            f"Check the path, or make a course with `tensortutor course init {path}`."
+            "Check the path, or make a course with `tensortutor course init`."
         )
     config = load_config(root)
     settings = config.CourseDirectory

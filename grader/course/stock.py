@@ -26,7 +26,10 @@ class RestoreCells(preprocessors.NbGraderPreprocessor):
     def preprocess(self, nb: NotebookNode, resources: Resources) -> tuple[NotebookNode, Resources]:
         directory, about = CourseDirectory(config=self.config), resources["nbgrader"]
         folder = directory.format_path(directory.release_directory, ".", about["assignment"])
-        released = nbformat.read(Path(folder, f"{about['notebook']}.ipynb"), as_version=4)
+        path = Path(folder, f"{about['notebook']}.ipynb")
+        if not path.is_file():
+            raise FileNotFoundError(f"{path} is missing. Run `tensortutor course init` to make it.")
+        released = nbformat.read(path, as_version=4)
         place = 0
         for original in filter(_grade_id, released.cells):
             twins = [i for i, cell in enumerate(nb.cells) if _is_copy(cell, original)]

@@ -10,6 +10,11 @@ from course_support import QUIZ, ROSTER, quiz, run, write
 nbgrader.api.get_alembic_version = functools.cache(nbgrader.api.get_alembic_version)
 
 
+def pytest_itemcollected(item):
+    # nbgrader's own add_submission gives this warning under SQLAlchemy 2.
+    item.add_marker(pytest.mark.filterwarnings("ignore:Object of type <Submitted"))
+
+
 @pytest.fixture(autouse=True)
 def own_jupyter_folders(tmp_path, monkeypatch):
     """The exchange keeps a cache there, and nbgrader reads settings from there."""

@@ -125,4 +125,5 @@ def test_a_student_sets_up_with_one_command_and_gets_the_class_edition(course, t
     output = start("submit", f"work/{QUIZ}.ipynb", "--student", "bo")
     assert "square, why" in output and "Installing" not in output
     assert (home / "work" / "to-upload" / f"bo--{QUIZ}.ipynb").is_file()
+    assert f"{QUIZ}: 1 of 2 pass" in start("score", f"work/{QUIZ}.ipynb")
     assert "holds no solutions" in start("course", "init", "cheat")

@@ -5,7 +5,9 @@ import pytest
 from course_support import QUIZ, RIGHT, answered, attempt, read, run, submitted, write
 
 from grader import paths
+from grader.course import exchange
 from grader.course.config_file import student_config
+from grader.course.folder import open_course
 
 INDEXING = paths.NOTEBOOKS / "02_indexing.ipynb"
 
@@ -56,12 +58,12 @@ def test_nothing_is_handed_in_from_a_bad_file_or_id(tmp_path, content, student, 
 
 
 def test_through_the_exchange(course, tmp_path):
-    exchange, work = tmp_path / "exchange", tmp_path / "work"
-    write(work / "nbgrader_config.py", student_config("maths", {"root": str(exchange)}))
+    shared, work = tmp_path / "exchange", tmp_path / "work"
+    write(work / "nbgrader_config.py", student_config("maths", {"root": str(shared)}))
     mine = write(work / "renamed.ipynb", answered(course, **RIGHT))
     assert "--out" in run("submit", mine, "--student", "bo", fails=True)
 
-    run("course", "init", course, "--exchange", exchange)
+    run("course", "init", course, "--exchange", shared)
     run("course", "handout", course)
     assert f"Handed in {QUIZ}" in run("submit", mine, "--student", "bo")
     run("submit", write(mine, attempt(course, "later")), "--student", "bo")
@@ -71,6 +73,17 @@ def test_through_the_exchange(course, tmp_path):
     assert "latest of 2 attempts" in output and "nobody is not an id" in output
     assert submitted(course) == {"bo": attempt(course, "later")}
     assert "1 unchanged" in run("course", "collect", course, QUIZ)
+
+
+def test_what_stock_nbgrader_has_collected_is_not_a_resubmission(course, tmp_path):
+    run("course", "init", course, "--exchange", tmp_path / "exchange")
+    run("course", "handout", course)
+    settings = student_config("maths", {"root": str(tmp_path / "exchange")})
+    write(tmp_path / "nbgrader_config.py", settings)
+    run("submit", write(tmp_path / "mine.ipynb", attempt(course, "a")), "--student", "bo")
+    exchange.run("Collect", open_course(course).config, QUIZ)
+    assert list(submitted(course)) == ["bo"]
+    assert "0 resubmitted, 1 unchanged" in run("course", "collect", course, QUIZ)
 
 
 def test_a_corrected_chapter_reaches_the_exchange(course, tmp_path):
