@@ -36,7 +36,8 @@ class Slot:
 
     @property
     def locked(self) -> bool:
-        return self.role == "test" or bool(self.cell.nbgrader.get("locked"))
+        flagged = self.role != "answer" and bool(self.cell.nbgrader.get("locked"))
+        return self.role == "test" or flagged
 
     @property
     def exercise(self) -> str:

@@ -74,7 +74,7 @@ class Book:
             if name not in sources or slot.role != "answer":
                 source = sources.get(name) or api.SourceCell(name=name, notebook=notebook)
                 source.source = slot.released if slot.role == "answer" else slot.cell.source
-                source.cell_type, source.locked = _cell_type(slot), slot.role != "answer"
+                source.cell_type, source.locked = _cell_type(slot), slot.locked
                 source.checksum = checksum(source.source, source.cell_type, slot.cell.nbgrader)
                 self.db.add(source)
         return [

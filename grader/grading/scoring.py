@@ -120,6 +120,8 @@ def _beside(path: Path, notebook: Notebook, settings: Settings, is_chapter: bool
             wanted = wanted or entry.stat().st_size < 2**20
         if not wanted or entry.name[0] == "." or ".ipynb" in entry.name.lower():
             continue
+        if entry.name == path.name or not os.access(entry, os.R_OK):
+            continue
         if entry.is_file():
             folder.files[entry.name] = entry
         elif entry.is_dir() and not (is_chapter and entry.name in ("tensortutor", "solutions")):

@@ -23,9 +23,11 @@ from grader.grading.sandbox.watch import RAW_OUTPUT
 class Kernel:
     def __init__(self) -> None:
         self.shell = make_shell()
+        self.tried: set[str] = set()
 
     def preload(self, modules: list[str]) -> None:
-        for module in modules:
+        for module in [name for name in modules if name not in self.tried]:
+            self.tried.add(module)
             # A module that fails here fails again in the cell that imports it, where it counts.
             with suppress(Exception):
                 if module.endswith(".*"):

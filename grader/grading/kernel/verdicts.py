@@ -37,7 +37,8 @@ def describe_error(error: BaseException, cell_file: str, student_files: set[str]
         if "CheckFailed" in described["kinds"]:
             for field in ("feedback", "cause", "hidden"):
                 described[field] = getattr(error, field)
-            described["traceback"] = [f"{name}: {message}"]
+        if render := getattr(error, "_render_traceback_", None):  # As in IPython.
+            described["traceback"] = [str(line)[:_MAX_TEXT] for line in render()[:50]]
     return described
 
 
