@@ -49,7 +49,7 @@ def _smallest_failure(trials: list[Trial]) -> Trial:
     def rank(trial: Trial) -> tuple[bool, bool, bool, int]:
         tensors = list(tensors_in([trial.case.arguments(), trial.case.expected]))
         size = sum(t.numel() for t in tensors) or len(brief(trial.case.arguments()))
-        # Wrong values come before behaviour and errors. An empty or a lone element shows no pattern.
+        # Wrong values come before behaviour and errors. One element, or none, shows no pattern.
         counts = [t.numel() for t in tensors]
         shows_little = 0 in counts or max(counts, default=2) < 2
         return trial.cause is not None, trial.error is not None, shows_little, size

@@ -8,7 +8,13 @@ import torch
 
 from tensortutor.checks.compare import Mismatch, wrong_elements
 
-_brief = reprlib.Repr()
+
+class _Brief(reprlib.Repr):
+    def repr_function(self, function: Any, level: int) -> str:
+        return f"the function {function.__name__}"
+
+
+_brief = _Brief()
 _brief.maxlist = _brief.maxtuple = _brief.maxdict = 24
 _brief.maxstring = _brief.maxother = 200
 brief = _brief.repr
@@ -60,7 +66,8 @@ def _state_prediction(mismatch: Mismatch) -> str:
     subject = f"Your prediction for `{key}`" if isinstance(key, str) else "Your prediction"
     if mismatch.actual is ...:
         return f"{subject} is still `...`."
-    if mismatch.kind == "type":
+    # A word such as "error" may be the right prediction, and saying so would give it away.
+    if mismatch.kind == "type" and str not in (type(mismatch.actual), type(mismatch.expected)):
         yours, right = kind_of(mismatch.actual), kind_of(mismatch.expected)
         return f"{subject} holds {yours} where {right} belongs."
     return f"{subject} is not what torch gives. Think again, then try it in a new cell."

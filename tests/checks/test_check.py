@@ -297,3 +297,11 @@ except CheckFailed as failure:
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert result.stdout.endswith("\nnothing-done\n"), result.stderr
+
+
+@pytest.mark.parametrize(("right", "predicted"), [([2, 3], "error"), ("error", [2, 3])])
+def test_a_word_is_a_prediction_like_any_other(right, predicted):
+    failed = failure(
+        lambda: {"a + b": predicted}, examples=[((), {"a + b": right})], prediction=True
+    )
+    assert failed.cause is None and "not what torch gives" in failed.feedback

@@ -153,7 +153,7 @@ def rows_scaled(evidence: Evidence) -> Diagnosis | None:
         return Diagnosis(
             "wrong-scale",
             "Each of your rows is the right one times a factor of its own. Check what each row "
-            "is divided by: `mean` counts every position, also those that you set to 0.",
+            "is divided by, and which positions that sum or count takes in.",
         )
     return None
 
