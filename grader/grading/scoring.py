@@ -18,7 +18,7 @@ from grader.grading.results import CellResult, NotebookResult, State, Status
 from grader.grading.settings import Settings
 from grader.grading.submission import Grader
 
-_NOT_WORK = {"__pycache__", "node_modules", "site-packages", "__MACOSX"}
+_NOT_WORK = {"to-upload", "__pycache__", "node_modules", "site-packages", "__MACOSX"}
 
 
 @dataclass

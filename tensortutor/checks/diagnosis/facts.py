@@ -40,7 +40,8 @@ def wrong_kind(evidence: Evidence) -> Diagnosis | None:
         same = compare(expected.tolist(), actual) is None
         return Diagnosis("wrong-type", "`torch.tensor` turns a list into a tensor." if same else "")
     if isinstance(actual, str) and evidence.task.prediction:
-        is_code = re.search(r"[.\[(\d]", actual)  # a plain word, such as "error", may be meant
+        # A plain word, such as "error", may be meant as it stands.
+        is_code = actual in evidence.names or re.search(r"\W|\d", actual)
         return Diagnosis("wrong-type", "Write it as Python, without quotes.") if is_code else None
     if isinstance(expected, str) and not evidence.task.prediction:
         return Diagnosis("wrong-type", "")
