@@ -70,7 +70,6 @@ torch.tensor([[1, 2, 3], [4, 5]])
 #
 # Hint: Make a tensor with `torch.tensor`, and treat it as if it were one number.
 
-
 # %% answer
 def to_fahrenheit(celsius):
     """list of n floats -> [n]"""
@@ -78,36 +77,29 @@ def to_fahrenheit(celsius):
     return torch.tensor(celsius) * 1.8 + 32
     ### END SOLUTION
 
-
 # %% check
 def expected(celsius):
     return tabulate([len(celsius)], lambda i: celsius[i] * 1.8 + 32)
 
-
 def inputs(draw):
     return draw.floats("n", low=-20, high=40, dtype=torch.float64).tolist()
-
 
 check(to_fahrenheit, expected, inputs)
 ### BEGIN HIDDEN TESTS
 check(to_fahrenheit, expected, [inputs, ([-273.15, 100.0],)], hidden="other temperatures")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def to_fahrenheit(celsius):
     return 32 + 9 * torch.as_tensor(celsius) / 5
-
 
 # %% wrong wrong-type
 def to_fahrenheit(celsius):
     return [degrees * 1.8 + 32 for degrees in celsius]
 
-
 # %% wrong none-returned
 def to_fahrenheit(celsius):
     print(torch.tensor(celsius) * 1.8 + 32)
-
 
 # %% [markdown]
 # ## Reading a shape
@@ -143,7 +135,6 @@ print("len():   ", len(cube))  # the same as shape[0]
 #
 # Hint: `len` sees only the outermost brackets. `numel` multiplies all the sizes.
 
-
 # %% answer
 def shape_facts(n, h, w):
     ### BEGIN SOLUTION
@@ -155,33 +146,27 @@ def shape_facts(n, h, w):
     }
     ### END SOLUTION
 
-
 # %% check
 def expected(n, h, w):
     t = torch.zeros(n, 3, h, w)
     return {"t.dim()": t.dim(), "len(t)": len(t), "t.size(-2)": t.size(-2), "t.numel()": t.numel()}
-
 
 check(shape_facts, expected, lambda draw: tuple(draw.shape("n h w")), prediction=True)
 ### BEGIN HIDDEN TESTS
 check(shape_facts, expected, [(16, 28, 32), (7, 9, 8)], prediction=True, hidden="larger batches")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def shape_facts(n, h, w):
     return dict(zip(["t.dim()", "len(t)", "t.size(-2)", "t.numel()"], [4, n, h, w * h * n * 3]))
-
 
 # %% wrong
 def shape_facts(n, h, w):
     return {"t.dim()": 4, "len(t)": 4, "t.size(-2)": h, "t.numel()": 3 * n * h * w}
 
-
 # %% wrong
 def shape_facts(n, h, w):
     return {"t.dim()": 4, "len(t)": n, "t.size(-2)": h, "t.numel()": n * h * w}
-
 
 # %% [markdown]
 # A tensor with **no** dimensions holds one number. The methods `sum`, `mean`, `min` and `max` of a
@@ -202,7 +187,6 @@ print(total.item(), type(total.item()))
 #
 # Hint: The difference is a 0-dim tensor. One more method call makes it a Python number.
 
-
 # %% answer
 def spread(x):
     """any shape -> float"""
@@ -210,33 +194,27 @@ def spread(x):
     return (x.max() - x.min()).item()
     ### END SOLUTION
 
-
 # %% check
 def expected(x):
     values = sorted(x.flatten().tolist())
     return values[-1] - values[0]
-
 
 check(spread, expected, lambda draw: draw.floats("rows cols"))
 ### BEGIN HIDDEN TESTS
 check(spread, expected, lambda draw: draw.floats("a b c", high=-1), hidden="negative 3-D tensors")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def spread(x):
     return float(torch.max(x)) - float(torch.min(x))
-
 
 # %% wrong wrong-type
 def spread(x):
     return x.max() - x.min()
 
-
 # %% wrong not-called
 def spread(x):
     return (x.max() - x.min()).item
-
 
 # %% [markdown]
 # ## Tensors from a shape
@@ -266,7 +244,6 @@ print(torch.ones_like(x))
 #
 # Hint: `torch.full` takes the four sizes in a tuple, then the value.
 
-
 # %% answer
 def grey_images(count, height, width):
     """-> [count, 3, height, width]"""
@@ -274,36 +251,29 @@ def grey_images(count, height, width):
     return torch.full((count, 3, height, width), 0.5)
     ### END SOLUTION
 
-
 # %% check
 def expected(count, height, width):
     return tabulate([count, 3, height, width], lambda *position: 0.5)
 
-
 def inputs(draw):
     return tuple(draw.shape("count? height width"))
-
 
 check(grey_images, expected, inputs, loops=False)
 ### BEGIN HIDDEN TESTS
 check(grey_images, expected, [(2, 8, 6), (1, 1, 9)], hidden="other sizes")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def grey_images(count, height, width):
     return torch.ones(count, 3, height, width) / 2
-
 
 # %% wrong swapped-arguments
 def grey_images(count, height, width):
     return torch.full((count, 3, width, height), 0.5)
 
-
 # %% wrong explained-error
 def grey_images(count, height, width):
     return torch.full(count, 3, height, width, 0.5)
-
 
 # %% exercise smooth_targets [markdown]
 # ### Softened targets
@@ -317,7 +287,6 @@ def grey_images(count, height, width):
 # Hint: The identity holds 1 and 0. Multiply it by something and add something, so that 0 becomes
 # `low` and 1 becomes `high`.
 
-
 # %% answer
 def smooth_targets(classes, high, low):
     """-> [classes, classes]"""
@@ -325,36 +294,29 @@ def smooth_targets(classes, high, low):
     return torch.eye(classes) * (high - low) + low
     ### END SOLUTION
 
-
 # %% check
 def expected(classes, high, low):
     return tabulate([classes, classes], lambda i, j: high if i == j else low)
 
-
 def inputs(draw):
     return draw.size("classes"), draw.number(0.7, 0.95), draw.number(0.01, 0.1)
-
 
 check(smooth_targets, expected, inputs, loops=False)
 ### BEGIN HIDDEN TESTS
 check(smooth_targets, expected, [inputs, (3, 1.0, 0.0)], hidden="more classes, and hard targets")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def smooth_targets(classes, high, low):
     return torch.full((classes, classes), low).fill_diagonal_(high)
-
 
 # %% wrong
 def smooth_targets(classes, high, low):
     return torch.eye(classes) * high + low
 
-
 # %% wrong swapped-arguments
 def smooth_targets(classes, high, low):
     return torch.eye(classes) * (low - high) + high
-
 
 # %% [markdown]
 # ## Ranges
@@ -377,7 +339,6 @@ print(torch.logspace(0, 3, 4))
 #
 # Hint: To end on 1 when going down, stop at the number after it.
 
-
 # %% answer
 def countdown(n):
     """-> [n]"""
@@ -385,32 +346,26 @@ def countdown(n):
     return torch.arange(n, 0, -1)
     ### END SOLUTION
 
-
 # %% check
 def expected(n):
     return tabulate([n], lambda i: n - i)
-
 
 check(countdown, expected, lambda draw: draw.size("n?"), loops=False)
 ### BEGIN HIDDEN TESTS
 check(countdown, expected, [(10,), (101,)], hidden="longer countdowns")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def countdown(n):
     return n - torch.arange(n)
-
 
 # %% wrong off-by-one
 def countdown(n):
     return torch.arange(n, 1, -1)
 
-
 # %% wrong wrong-order
 def countdown(n):
     return torch.arange(1, n + 1)
-
 
 # %% exercise bin_edges [markdown]
 # ### The edges of a histogram
@@ -422,7 +377,6 @@ def countdown(n):
 #
 # Hint: You know both ends and the count, which is what `linspace` takes.
 
-
 # %% answer
 def bin_edges(low, high, bins):
     """-> [bins + 1]"""
@@ -430,36 +384,29 @@ def bin_edges(low, high, bins):
     return torch.linspace(low, high, bins + 1)
     ### END SOLUTION
 
-
 # %% check
 def expected(low, high, bins):
     return tabulate([bins + 1], lambda i: low + i * (high - low) / bins)
 
-
 def inputs(draw):
     return draw.integer(-5, 0), draw.integer(1, 10), draw.size("bins")
-
 
 check(bin_edges, expected, inputs, loops=False)
 ### BEGIN HIDDEN TESTS
 check(bin_edges, expected, [(0.1, 0.7, 6), (0, 1, 10), (1, 1.3, 3)], hidden="fractional steps")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def bin_edges(low, high, bins):
     return low + torch.arange(bins + 1) * (high - low) / bins
-
 
 # %% wrong off-by-one
 def bin_edges(low, high, bins):
     return torch.linspace(low, high, bins)
 
-
 # %% wrong off-by-one
 def bin_edges(low, high, bins):
     return low + torch.arange(bins) * (high - low) / bins
-
 
 # %% exercise learning_rates [markdown]
 # ### Learning rates to try
@@ -471,7 +418,6 @@ def bin_edges(low, high, bins):
 #
 # Hint: From -3 to -1 there are three exponents. Work that count out from `first` and `last`.
 
-
 # %% answer
 def learning_rates(first, last):
     """-> [how many?]"""
@@ -479,37 +425,30 @@ def learning_rates(first, last):
     return torch.logspace(first, last, last - first + 1)
     ### END SOLUTION
 
-
 # %% check
 def expected(first, last):
     return torch.tensor([10.0**exponent for exponent in range(first, last + 1)])
 
-
 def inputs(draw):
     first = draw.integer(-5, -2)
     return first, first + draw.size("count") - 1
-
 
 check(learning_rates, expected, inputs, loops=False, tolerance=(1e-4, 0))
 ### BEGIN HIDDEN TESTS
 check(learning_rates, expected, [(-8, -6), (0, 2)], tolerance=(1e-4, 0), hidden="other ranges")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def learning_rates(first, last):
     return 10.0 ** torch.arange(first, last + 1)
-
 
 # %% wrong off-by-one
 def learning_rates(first, last):
     return torch.logspace(first, last, last - first)
 
-
 # %% wrong
 def learning_rates(first, last):
     return torch.linspace(10**first, 10**last, last - first + 1)
-
 
 # %% [markdown]
 # ## The dtype
@@ -562,7 +501,6 @@ print(y.to(torch.int64), y.round().long(), y.dtype)
 #
 # Hint: Convert first, then take the mean.
 
-
 # %% answer
 def average_rating(stars):
     """[n] int64 -> [] float32"""
@@ -570,36 +508,29 @@ def average_rating(stars):
     return stars.float().mean()
     ### END SOLUTION
 
-
 # %% check
 def expected(stars):
     return torch.tensor(sum(stars.tolist()) / len(stars))
 
-
 def inputs(draw):
     return draw.ints("n", low=1, high=6)
-
 
 check(average_rating, expected, inputs, loops=False)
 ### BEGIN HIDDEN TESTS
 check(average_rating, expected, inputs, hidden="more ratings")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def average_rating(stars):
     return stars.sum() / stars.numel()
-
 
 # %% wrong explained-error
 def average_rating(stars):
     return stars.mean()
 
-
 # %% wrong wrong-dtype
 def average_rating(stars):
     return stars.to(float).mean()
-
 
 # %% [markdown]
 # ### Mixed dtypes
@@ -628,7 +559,6 @@ print(whole / 2, whole // 2)
 #
 # Hint: If the result is a float but no float tensor takes part, it gets PyTorch's default.
 
-
 # %% answer
 def result_dtypes(int_type, float_type):
     ### BEGIN SOLUTION
@@ -640,13 +570,11 @@ def result_dtypes(int_type, float_type):
     }
     ### END SOLUTION
 
-
 # %% check
 def expected(int_type, float_type):
     i, f = torch.ones(2, dtype=int_type), torch.ones(2, dtype=float_type)
     results = {"i + f": i + f, "i + 1": i + 1, "i / i": i / i, "f * 2.5": f * 2.5}
     return {code: result.dtype for code, result in results.items()}
-
 
 pairs = [(torch.int64, torch.float16), (torch.uint8, torch.float64)]
 check(result_dtypes, expected, pairs, prediction=True)
@@ -655,23 +583,19 @@ pairs = [(torch.int32, torch.float32), (torch.int16, torch.bfloat16)]
 check(result_dtypes, expected, pairs, prediction=True, hidden="other dtypes")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def result_dtypes(int_type, float_type):
     floats = dict.fromkeys(["i + f", "f * 2.5"], float_type)
     return {**floats, "i + 1": int_type, "i / i": torch.float}
 
-
 # %% wrong wrong-dtype
 def result_dtypes(int_type, float_type):
     return {"i + f": float_type, "i + 1": int_type, "i / i": int_type, "f * 2.5": float_type}
-
 
 # %% wrong wrong-dtype
 def result_dtypes(int_type, float_type):
     floats = dict.fromkeys(["i + f", "f * 2.5"], float_type)
     return {**floats, "i + 1": torch.int64, "i / i": torch.float32}
-
 
 # %% [markdown]
 # ### Three silent failures
@@ -697,7 +621,6 @@ print(torch.tensor([300.0], dtype=torch.float16) ** 2)
 #
 # Hint: Do the sum in a wider dtype, and convert back only after dividing.
 
-
 # %% answer
 def blend(a, b):
     """[height, width] uint8, twice -> [height, width] uint8"""
@@ -705,15 +628,12 @@ def blend(a, b):
     return ((a.long() + b) // 2).to(torch.uint8)
     ### END SOLUTION
 
-
 # %% check
 def expected(a, b):
     return tabulate(a.shape, lambda i, j: (a[i, j].item() + b[i, j].item()) // 2, torch.uint8)
 
-
 def inputs(draw):
     return tuple(draw.ints("height width", high=256, dtype=torch.uint8) for _ in range(2))
-
 
 check(blend, expected, inputs, loops=False)
 ### BEGIN HIDDEN TESTS
@@ -721,26 +641,21 @@ extremes = torch.tensor([[[255, 255, 0, 1]], [[255, 0, 0, 1]]], dtype=torch.uint
 check(blend, expected, [inputs, extremes], hidden="the darkest and brightest pixels")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def blend(a, b):
     return (a / 2 + b / 2).byte()
-
 
 # %% bug integer-overflow
 def blend(a, b):
     return (a + b) // 2
 
-
 # %% wrong wrong-dtype
 def blend(a, b):
     return (a.long() + b.long()) // 2
 
-
 # %% wrong
 def blend(a, b):
     return a // 2 + b // 2
-
 
 # %% exercise mean_square [markdown]
 # ### Fix the bug: the loss is infinite
@@ -752,7 +667,6 @@ def blend(a, b):
 #
 # Hint: Converting cannot bring back what is already lost. Change the order of the steps.
 
-
 # %% answer
 def mean_square(errors):
     """[n] float16 -> [] float32"""
@@ -760,43 +674,34 @@ def mean_square(errors):
     return (errors.float() ** 2).mean()
     ### END SOLUTION
 
-
 # %% check
 def expected(errors):
     return torch.tensor(sum(error * error for error in errors.tolist()) / len(errors))
 
-
 def inputs(draw):
     return draw.floats("n", low=260, high=900, dtype=torch.float16)
 
-
 check(mean_square, expected, inputs, loops=False)
-
 
 ### BEGIN HIDDEN TESTS
 def inputs(draw):
     return draw.floats("n", low=-60000, high=100, dtype=torch.float16)
 
-
 check(mean_square, expected, inputs, hidden="large negative errors")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def mean_square(errors):
     wide = errors.to(torch.float64)
     return ((wide * wide).sum() / len(wide)).to(torch.float32)
 
-
 # %% bug not-finite
 def mean_square(errors):
     return (errors**2).float().mean()
 
-
 # %% wrong wrong-operation
 def mean_square(errors):
     return (errors.float() ** 2).sum()
-
 
 # %% [markdown]
 # ### The other three options
@@ -838,7 +743,6 @@ print("after a = a * 0: ", alias)
 #
 # Hint: Both steps need their in-place form. The method for `*` is `mul`.
 
-
 # %% answer
 def shrink_(weights, factor):
     """weights: [rows, cols]"""
@@ -846,37 +750,30 @@ def shrink_(weights, factor):
     weights.mul_(factor).clamp_(-1, 1)
     ### END SOLUTION
 
-
 # %% check
 def expected(weights, factor):
     return tabulate(weights.shape, lambda i, j: max(-1.0, min(1.0, weights[i, j].item() * factor)))
 
-
 def inputs(draw):
     return draw.floats("rows cols", low=-3, high=3), draw.number(0.4, 0.9)
-
 
 check(shrink_, expected, inputs, in_place=True, loops=False)
 ### BEGIN HIDDEN TESTS
 check(shrink_, expected, inputs, in_place=True, hidden="larger matrices")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def shrink_(weights, factor):
     weights *= factor
     weights.copy_(torch.clamp(weights, min=-1, max=1))
 
-
 # %% wrong write-lost
 def shrink_(weights, factor):
     weights = (weights * factor).clamp(-1, 1)
 
-
 # %% wrong write-lost
 def shrink_(weights, factor):
     weights.mul_(factor).clamp(-1, 1)
-
 
 # %% [markdown]
 # ## Sharing memory with NumPy
@@ -906,7 +803,6 @@ print("and back:", shared.numpy())
 #
 # Hint: Use a way in that always copies, and give it a `dtype`.
 
-
 # %% answer
 def own_copy(array):
     """NumPy array [n] -> [n] float32"""
@@ -914,36 +810,29 @@ def own_copy(array):
     return torch.tensor(array, dtype=torch.float32)
     ### END SOLUTION
 
-
 # %% check
 def expected(array):
     return tabulate(array.shape, lambda i: float(array[i]))
 
-
 def inputs(draw):
     return draw.floats("n", dtype=torch.float64).numpy()
-
 
 check(own_copy, expected, [inputs, lambda draw: draw.floats("n").numpy()], copy=True)
 ### BEGIN HIDDEN TESTS
 check(own_copy, expected, lambda draw: draw.floats("n?").numpy(), copy=True, hidden="other arrays")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def own_copy(array):
     return torch.from_numpy(array).float().clone()
-
 
 # %% wrong view-for-copy
 def own_copy(array):
     return torch.from_numpy(array).float()
 
-
 # %% wrong wrong-dtype
 def own_copy(array):
     return torch.tensor(array)
-
 
 # %% [markdown]
 # ## Random tensors
@@ -981,7 +870,6 @@ print(torch.rand(4))
 #
 # Hint: The shape of a 1-D tensor is the tuple `(count,)`, with its comma.
 
-
 # %% answer
 def roll_dice(count, seed):
     """-> [count] int64"""
@@ -989,7 +877,6 @@ def roll_dice(count, seed):
     torch.manual_seed(seed)
     return torch.randint(1, 7, (count,))
     ### END SOLUTION
-
 
 # %% check
 def probe(roll_dice, count, seed):
@@ -1006,35 +893,29 @@ def probe(roll_dice, count, seed):
         share = rolls.tolist().count(face) / count
         require(0.13 < share < 0.2, f"The die is not fair: {share:.0%} of the rolls are {face}.")
 
-
 check(roll_dice, None, [(6000, 0), (5000, 7)], probe=probe)
 ### BEGIN HIDDEN TESTS
 check(roll_dice, None, [(8000, 123), (5500, 99)], probe=probe, hidden="other seeds")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def roll_dice(count, seed):
     generator = torch.Generator().manual_seed(seed)
     return (torch.rand(count, generator=generator) * 6).long() + 1
 
-
 # %% wrong off-by-one
 def roll_dice(count, seed):
     torch.manual_seed(seed)
     return torch.randint(1, 6, (count,))
 
-
 # %% wrong wrong-seeding
 def roll_dice(count, seed):
     return torch.randint(1, 7, (count,))
-
 
 # %% wrong
 def roll_dice(count, seed):
     torch.manual_seed(seed)
     return (torch.rand(count) * 5 + 1).round().long()
-
 
 # %% exercise noisy_line [markdown] points=3
 # ### Real work: make a data set
@@ -1053,7 +934,6 @@ def roll_dice(count, seed):
 #
 # Hint: Seed, make `x`, draw `count` numbers, combine them, and `return x, y`.
 
-
 # %% answer
 def noisy_line(count, slope, noise, seed):
     """-> [count], [count]"""
@@ -1062,7 +942,6 @@ def noisy_line(count, slope, noise, seed):
     x = torch.linspace(-1, 1, count)
     return x, slope * x + noise * torch.randn(count)
     ### END SOLUTION
-
 
 # %% check
 def probe(noisy_line, count, slope, noise, seed):
@@ -1084,11 +963,9 @@ def probe(noisy_line, count, slope, noise, seed):
     require(off.abs().max() > 2.5 * noise, "The noise lacks the tails of a bell curve.")
     return {"x": x}
 
-
 def expected(count, slope, noise, seed):
     x = tabulate([count], lambda i: -1 + 2 * i / (count - 1))
     return {"x": x} if noise else {"x": x, "y": tabulate([count], lambda i: slope * x[i])}
-
 
 check(noisy_line, expected, [(3, 2.0, 0.0, 1), (3000, -1.5, 0.5, 1)], probe=probe)
 ### BEGIN HIDDEN TESTS
@@ -1096,13 +973,11 @@ cases = [(6, -4.0, 0.0, 5), (4000, 3.0, 2.0, 42)]
 check(noisy_line, expected, cases, probe=probe, hidden="other lines and stronger noise")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def noisy_line(count, slope, noise, seed):
     torch.manual_seed(seed)
     x = torch.arange(count) * 2 / (count - 1) - 1
     return [x, torch.randn_like(x).mul_(noise).add_(x * slope)]
-
 
 # %% wrong wrong-operation
 def noisy_line(count, slope, noise, seed):
@@ -1110,13 +985,11 @@ def noisy_line(count, slope, noise, seed):
     x = torch.linspace(-1, 1, count)
     return x, slope * x + noise * torch.rand(count)
 
-
 # %% wrong
 def noisy_line(count, slope, noise, seed):
     torch.manual_seed(seed)
     x = torch.linspace(-1, 1, count)
     return x, slope * x + noise * torch.randn(1)
-
 
 # %% [markdown]
 # ## Summary

@@ -68,7 +68,6 @@ x[2]
 # Hint: For the columns, use an integer, so that the dimension goes. Negative ones count from the
 # end.
 
-
 # %% answer
 def last_column(x):
     """[rows, cols] -> [rows]"""
@@ -76,37 +75,30 @@ def last_column(x):
     return x[:, -1]
     ### END SOLUTION
 
-
 # %% check
 def expected(x):
     rows, cols = x.shape
     return tabulate([rows], lambda i: x[i, cols - 1])
 
-
 def inputs(draw):
     return draw.floats("rows? cols")
-
 
 check(last_column, expected, inputs, loops=False)
 ### BEGIN HIDDEN TESTS
 check(last_column, expected, lambda draw: draw.ints("rows? cols"), hidden="integer matrices")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def last_column(x):
     return x.select(1, x.size(1) - 1)
-
 
 # %% wrong wrong-dimension
 def last_column(x):
     return x[-1]
 
-
 # %% wrong extra-dimension
 def last_column(x):
     return x[:, -1:]
-
 
 # %% [markdown]
 # ## Steps, `...` and `None`
@@ -159,7 +151,6 @@ explore.index(cube)
 # Hint: An integer removes its dimension. A slice keeps it, perhaps shorter. `None` adds a 1 and
 # uses up no dimension.
 
-
 # %% answer
 def index_shapes(a, b, c):
     ### BEGIN SOLUTION
@@ -171,7 +162,6 @@ def index_shapes(a, b, c):
     }
     ### END SOLUTION
 
-
 # %% check
 def expected(a, b, c):
     t = torch.zeros(a, b, c)
@@ -182,34 +172,28 @@ def expected(a, b, c):
         "t[0, None, :, :2]": t[0, None, :, :2].shape,
     }
 
-
 def inputs(draw):
     return tuple(draw.shape("a>=2 b>=2 c>=2"))
-
 
 check(index_shapes, expected, inputs, prediction=True)
 ### BEGIN HIDDEN TESTS
 check(index_shapes, expected, [(9, 7, 8), (5, 11, 6)], prediction=True, hidden="larger sizes")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def index_shapes(a, b, c):
     shapes = (a, c), (1, b - 1, c), (a, b), (1, b, 2)
     return dict(zip(["t[:, 0]", "t[:1, 1:]", "t[..., -1]", "t[0, None, :, :2]"], shapes))
-
 
 # %% wrong extra-dimension
 def index_shapes(a, b, c):
     shapes = [a, 1, c], [1, b - 1, c], [a, b, 1], [1, b, 2]
     return dict(zip(["t[:, 0]", "t[:1, 1:]", "t[..., -1]", "t[0, None, :, :2]"], shapes))
 
-
 # %% wrong missing-dimension
 def index_shapes(a, b, c):
     shapes = [a, c], [b - 1, c], [a, b], [1, b, 2]
     return dict(zip(["t[:, 0]", "t[:1, 1:]", "t[..., -1]", "t[0, None, :, :2]"], shapes))
-
 
 # %% exercise thumbnail [markdown]
 # ### A quick thumbnail
@@ -221,7 +205,6 @@ def index_shapes(a, b, c):
 #
 # Hint: One pair of brackets can hold a `None` and two slices.
 
-
 # %% answer
 def thumbnail(image, step):
     """[height, width] -> [1, ceil(height / step), ceil(width / step)]"""
@@ -229,43 +212,34 @@ def thumbnail(image, step):
     return image[None, ::step, ::step]
     ### END SOLUTION
 
-
 # %% check
 def expected(image, step):
     height, width = (len(range(0, size, step)) for size in image.shape)
     return tabulate([1, height, width], lambda _, i, j: image[i * step, j * step])
 
-
 def inputs(draw):
     return draw.ints("height>=3 width>=3"), draw.integer(1, 3)
 
-
 check(thumbnail, expected, inputs, loops=False)
-
 
 ### BEGIN HIDDEN TESTS
 def inputs(draw):
     return draw.floats("height width"), draw.integer(2, 8)
 
-
 check(thumbnail, expected, inputs, hidden="steps that may exceed the image")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def thumbnail(image, step):
     return image[::step][:, ::step].unsqueeze(0)
 
-
 # %% wrong missing-dimension
 def thumbnail(image, step):
     return image[::step, ::step]
 
-
 # %% wrong wrong-dimension
 def thumbnail(image, step):
     return image[::step][::step][None]
-
 
 # %% exercise crop [markdown]
 # ### Crop any stack of images
@@ -278,14 +252,12 @@ def thumbnail(image, step):
 #
 # Hint: A slice that starts at `top` and holds `size` rows stops at `top + size`.
 
-
 # %% answer
 def crop(images, top, left, size):
     """[..., height, width] -> [..., size, size]"""
     ### BEGIN SOLUTION
     return images[..., top : top + size, left : left + size]
     ### END SOLUTION
-
 
 # %% check
 def expected(images, top, left, size):
@@ -295,38 +267,31 @@ def expected(images, top, left, size):
 
     return tabulate([*images.shape[:-2], size, size], pixel)
 
-
 def inputs(draw, shape="height>=3 width>=3"):
     images, size = draw.ints(shape), draw.integer(1, 2)
     height, width = images.shape[-2:]
     return images, draw.integer(0, height - size), draw.integer(0, width - size), size
-
 
 check(crop, expected, [inputs, lambda draw: inputs(draw, "2 height>=3 width>=3")], loops=False)
 ### BEGIN HIDDEN TESTS
 check(crop, expected, lambda draw: inputs(draw, "batch? 2 3 4"), hidden="batches of images")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def crop(images, top, left, size):
     return images.narrow(-2, top, size).narrow(-1, left, size)
-
 
 # %% wrong swapped-arguments
 def crop(images, top, left, size):
     return images[..., left : left + size, top : top + size]
 
-
 # %% wrong wrong-dimension
 def crop(images, top, left, size):
     return images[top : top + size, left : left + size]
 
-
 # %% wrong
 def crop(images, top, left, size):
     return images[..., top:size, left:size]
-
 
 # %% [markdown]
 # ## Writing
@@ -357,7 +322,6 @@ show(board)
 #
 # Hint: Four assignments will do, one for each edge.
 
-
 # %% answer
 def clear_border(image):
     """image: [height, width]"""
@@ -368,7 +332,6 @@ def clear_border(image):
     image[:, -1] = 0
     ### END SOLUTION
 
-
 # %% check
 def expected(image):
     height, width = image.shape
@@ -378,16 +341,13 @@ def expected(image):
 
     return tabulate([height, width], pixel, image.dtype)
 
-
 def inputs(draw):
     return draw.ints("height width", low=1)
-
 
 check(clear_border, expected, inputs, in_place=True, loops=False)
 ### BEGIN HIDDEN TESTS
 check(clear_border, expected, lambda draw: draw.floats("h w"), in_place=True, hidden="floats")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def clear_border(image):
@@ -395,13 +355,11 @@ def clear_border(image):
     image.zero_()
     image[1:-1, 1:-1] = inside
 
-
 # %% wrong write-lost
 def clear_border(image):
     result = torch.zeros_like(image)
     result[1:-1, 1:-1] = image[1:-1, 1:-1]
     image = result
-
 
 # %% wrong off-by-one
 def clear_border(image):
@@ -409,7 +367,6 @@ def clear_border(image):
     image[-1:] = 0
     image[:, :1] = 0
     image[:, -2:] = 0
-
 
 # %% [markdown]
 # ## A slice is a view
@@ -446,7 +403,6 @@ print(readings)
 #
 # Hint: `-=` writes in place. Either write into a copy, or use an operation that makes a new tensor.
 
-
 # %% answer
 def since_start(log, n):
     """[length] -> [n]"""
@@ -454,22 +410,18 @@ def since_start(log, n):
     return log[-n:] - log[0]
     ### END SOLUTION
 
-
 # %% check
 def expected(log, n):
     return tabulate([n], lambda i: log[len(log) - n + i] - log[0])
-
 
 def inputs(draw):
     log = draw.floats("length>=3", low=1)
     return log, draw.integer(1, len(log) - 1)
 
-
 check(since_start, expected, inputs, loops=False)
 ### BEGIN HIDDEN TESTS
 check(since_start, expected, inputs, hidden="longer logs")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def since_start(log, n):
@@ -477,20 +429,17 @@ def since_start(log, n):
     recent -= log[0]
     return recent
 
-
 # %% bug input-changed
 def since_start(log, n):
     recent = log[-n:]
     recent -= log[0]
     return recent
 
-
 # %% wrong input-changed
 def since_start(log, n):
     recent = log[-n:]
     recent -= log[0]
     return recent.clone()
-
 
 # %% [markdown]
 # ## Masks
@@ -524,7 +473,6 @@ temperatures[(temperatures > 0) and (temperatures < 10)]
 #
 # Hint: Join the two masks with `&`, each in its own parentheses, and index with the result.
 
-
 # %% answer
 def in_range(x, low, high):
     """[rows, cols] -> [count]"""
@@ -532,49 +480,39 @@ def in_range(x, low, high):
     return x[(x >= low) & (x < high)]
     ### END SOLUTION
 
-
 # %% check
 def expected(x, low, high):
     kept = [value for row in x.tolist() for value in row if low <= value < high]
     return torch.tensor(kept, dtype=x.dtype)
 
-
 def inputs(draw):
     return draw.ints("rows? cols", high=8), draw.integer(1, 3), draw.integer(4, 6)
 
-
 check(in_range, expected, inputs, loops=False)
-
 
 ### BEGIN HIDDEN TESTS
 def inputs(draw):
     return draw.floats("rows cols"), draw.integer(-8, 2), draw.integer(-2, 8)
 
-
 check(in_range, expected, inputs, hidden="negative values and empty ranges")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def in_range(x, low, high):
     large_enough = x[~(x < low)]
     return large_enough[large_enough < high]
 
-
 # %% wrong wrong-boundary
 def in_range(x, low, high):
     return x[(x >= low) & (x <= high)]
-
 
 # %% wrong wrong-operation
 def in_range(x, low, high):
     return x[(x >= low) | (x < high)]
 
-
 # %% wrong explained-error
 def in_range(x, low, high):
     return x[low <= x < high]
-
 
 # %% [markdown]
 # A 1-D mask stands in for one index, and picks whole rows or whole columns. It needs one entry for
@@ -593,7 +531,6 @@ show.index(grid=grid)[torch.tensor([True, False, False, True])]
 #
 # Hint: Compare `labels` with `wanted`. That gives one truth value for each row of `data`.
 
-
 # %% answer
 def rows_of_class(data, labels, wanted):
     """[samples, features], [samples] -> [count, features]"""
@@ -601,37 +538,30 @@ def rows_of_class(data, labels, wanted):
     return data[labels == wanted]
     ### END SOLUTION
 
-
 # %% check
 def expected(data, labels, wanted):
     rows = [i for i, label in enumerate(labels.tolist()) if label == wanted]
     return tabulate([len(rows), data.size(1)], lambda i, j: data[rows[i], j])
 
-
 def inputs(draw):
     return draw.floats("samples? features"), draw.indices("samples", below=3), draw.integer(0, 2)
-
 
 check(rows_of_class, expected, inputs, loops=False)
 ### BEGIN HIDDEN TESTS
 check(rows_of_class, expected, inputs, hidden="larger data sets")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def rows_of_class(data, labels, wanted):
     return data.index_select(0, torch.nonzero(labels.eq(wanted))[:, 0])
-
 
 # %% wrong inverted-mask
 def rows_of_class(data, labels, wanted):
     return data[labels != wanted]
 
-
 # %% wrong wrong-dimension
 def rows_of_class(data, labels, wanted):
     return data[:, labels == wanted]
-
 
 # %% [markdown]
 # ## Replacing by a mask
@@ -660,14 +590,12 @@ show(
 #
 # Hint: `~` turns a mask round. Or use `torch.where`, which has a place for both cases.
 
-
 # %% answer
 def hide_padding(scores, real):
     """[batch, length], [batch, length] -> [batch, length]"""
     ### BEGIN SOLUTION
     return scores.masked_fill(~real, float("-inf"))
     ### END SOLUTION
-
 
 # %% check
 def expected(scores, real):
@@ -676,10 +604,8 @@ def expected(scores, real):
 
     return tabulate(scores.shape, score, scores.dtype)
 
-
 def inputs(draw):
     return draw.floats("batch? length"), draw.bools("batch length")
-
 
 check(hide_padding, expected, inputs, loops=False)
 ### BEGIN HIDDEN TESTS
@@ -687,22 +613,18 @@ zeros = torch.zeros(1, 2), torch.tensor([[True, False]])
 check(hide_padding, expected, [inputs, zeros], hidden="larger batches and scores of zero")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def hide_padding(scores, real):
     return torch.where(real, scores, -torch.inf)
-
 
 # %% wrong inverted-mask
 def hide_padding(scores, real):
     return scores.masked_fill(real, float("-inf"))
 
-
 # %% wrong input-changed
 def hide_padding(scores, real):
     scores[~real] = float("-inf")
     return scores
-
 
 # %% [markdown]
 # ## Lists of positions
@@ -737,7 +659,6 @@ show.index(grid=grid)[torch.tensor([[3, 0], [1, 1]])]
 #
 # Hint: `index_select` takes only a 1-D list of positions. Brackets take any shape.
 
-
 # %% answer
 def embed(table, ids):
     """[words, features], [batch, length] -> [batch, length, features]"""
@@ -745,36 +666,29 @@ def embed(table, ids):
     return table[ids]
     ### END SOLUTION
 
-
 # %% check
 def expected(table, ids):
     return tabulate([*ids.shape, table.size(1)], lambda b, t, f: table[int(ids[b, t]), f])
 
-
 def inputs(draw):
     return draw.floats("words features"), draw.indices("batch length?", below="words")
-
 
 check(embed, expected, inputs, loops=False)
 ### BEGIN HIDDEN TESTS
 check(embed, expected, inputs, hidden="other tables and sentences")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def embed(table, ids):
     return table.index_select(0, ids.flatten()).view(*ids.shape, table.size(1))
-
 
 # %% wrong wrong-dimension
 def embed(table, ids):
     return table[:, ids]
 
-
 # %% wrong explained-error
 def embed(table, ids):
     return table.index_select(0, ids)
-
 
 # %% [markdown]
 # ## Paired positions
@@ -803,7 +717,6 @@ x[:, cols]
 #
 # Hint: Pair the labels with the rows 0, 1, 2 and so on, which `torch.arange` makes.
 
-
 # %% answer
 def label_scores(scores, labels):
     """[samples, classes], [samples] -> [samples]"""
@@ -811,36 +724,29 @@ def label_scores(scores, labels):
     return scores[torch.arange(len(labels)), labels]
     ### END SOLUTION
 
-
 # %% check
 def expected(scores, labels):
     return tabulate(labels.shape, lambda i: scores[i, int(labels[i])])
 
-
 def inputs(draw):
     return draw.floats("samples? classes"), draw.indices("samples", below="classes")
-
 
 check(label_scores, expected, inputs, loops=False)
 ### BEGIN HIDDEN TESTS
 check(label_scores, expected, inputs, hidden="more samples and classes")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def label_scores(scores, labels):
     return scores.gather(1, labels[:, None])[:, 0]
-
 
 # %% wrong accidental-broadcast
 def label_scores(scores, labels):
     return scores[:, labels]
 
-
 # %% wrong python-loop
 def label_scores(scores, labels):
     return torch.tensor([row[label] for row, label in zip(scores, labels)])
-
 
 # %% [markdown]
 # ## `gather` and `scatter`
@@ -870,7 +776,6 @@ show.move(lambda prices: prices.gather(1, index), prices)
 # Hint: `gather` needs an index with three dimensions. `None` adds the last one, of size 1, and an
 # integer index removes it from the result.
 
-
 # %% answer
 def token_scores(scores, tokens):
     """[batch, length, words], [batch, length] -> [batch, length]"""
@@ -878,42 +783,34 @@ def token_scores(scores, tokens):
     return scores.gather(2, tokens[..., None])[..., 0]
     ### END SOLUTION
 
-
 # %% check
 def expected(scores, tokens):
     return tabulate(tokens.shape, lambda b, t: scores[b, t, int(tokens[b, t])])
 
-
 def inputs(draw):
     return draw.floats("batch length? words"), draw.indices("batch length", below="words")
-
 
 check(token_scores, expected, inputs, loops=False)
 ### BEGIN HIDDEN TESTS
 check(token_scores, expected, inputs, hidden="other sentences")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def token_scores(scores, tokens):
     batch, length = tokens.shape
     return scores[torch.arange(batch)[:, None], torch.arange(length), tokens]
 
-
 # %% wrong extra-dimension
 def token_scores(scores, tokens):
     return scores.gather(2, tokens[..., None])
-
 
 # %% wrong wrong-dimension
 def token_scores(scores, tokens):
     return scores.gather(1, tokens[..., None])[..., 0]
 
-
 # %% wrong explained-error
 def token_scores(scores, tokens):
     return scores.gather(2, tokens)
-
 
 # %% [markdown]
 # `scatter` is the reverse: it writes where `gather` reads. Along dimension 1:
@@ -937,7 +834,6 @@ show(index=index, source=source, result=torch.zeros(2, 4).scatter(1, index, sour
 # Hint: `scatter` wants the labels as a column, of shape `[samples, 1]`. Or assign to paired
 # positions.
 
-
 # %% answer
 def one_hot(labels, classes):
     """[samples] -> [samples, classes]"""
@@ -945,43 +841,35 @@ def one_hot(labels, classes):
     return torch.zeros(len(labels), classes).scatter(1, labels[:, None], 1.0)
     ### END SOLUTION
 
-
 # %% check
 def expected(labels, classes):
     return tabulate([len(labels), classes], lambda i, j: int(labels[i]) == j, torch.float32)
 
-
 def inputs(draw):
     return draw.indices("samples?", below="classes"), draw.size("classes")
-
 
 check(one_hot, expected, inputs, loops=False, without=["one_hot"])
 ### BEGIN HIDDEN TESTS
 check(one_hot, expected, inputs, hidden="more samples and classes")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def one_hot(labels, classes):
     return torch.eye(classes)[labels]
-
 
 # %% wrong wrong-dtype
 def one_hot(labels, classes):
     return torch.eye(classes, dtype=labels.dtype)[labels]
 
-
 # %% wrong wrong-dimension
 def one_hot(labels, classes):
     return torch.zeros(len(labels), classes).scatter(0, labels[:, None], 1.0)
-
 
 # %% wrong accidental-broadcast
 def one_hot(labels, classes):
     result = torch.zeros(len(labels), classes)
     result[:, labels] = 1
     return result
-
 
 # %% [markdown]
 # ## View or copy?
@@ -1017,7 +905,6 @@ print("one pair of brackets: ", stock.tolist())
 #
 # Hint: With two steps, ask whether the first gives a view or a copy.
 
-
 # %% answer
 def after_writes(a, b, c):
     ### BEGIN SOLUTION
@@ -1029,7 +916,6 @@ def after_writes(a, b, c):
     }
     ### END SOLUTION
 
-
 # %% check
 def expected(a, b, c):
     results = {}
@@ -1039,30 +925,25 @@ def expected(a, b, c):
         results[line] = t.tolist()
     return results
 
-
 check(after_writes, expected, [(4, 5, 6), (9, 7, 8)], prediction=True)
 ### BEGIN HIDDEN TESTS
 check(after_writes, expected, [(-1, 30, 2), (3, 2, 1)], prediction=True, hidden="other values")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def after_writes(a, b, c):
     lost = dict.fromkeys(["t[[1, 2]][0] = 0", "t.flip(0)[0] = 0"], (a, b, c))
     return {"t[1:][0] = 0": (a, 0, c), "t[[1, 2]] = 0": (a, 0, 0), **lost}
 
-
 # %% wrong
 def after_writes(a, b, c):
     arrived = {"t[[1, 2]][0] = 0": [a, 0, c], "t.flip(0)[0] = 0": [a, b, 0]}
     return {"t[1:][0] = 0": [a, 0, c], "t[[1, 2]] = 0": [a, 0, 0], **arrived}
 
-
 # %% wrong
 def after_writes(a, b, c):
     lost = dict.fromkeys(["t[1:][0] = 0", "t[[1, 2]][0] = 0", "t.flip(0)[0] = 0"], (a, b, c))
     return {"t[[1, 2]] = 0": [a, 0, 0], **lost}
-
 
 # %% exercise fill_missing [markdown]
 # ### Fix the bug: nothing happens
@@ -1075,7 +956,6 @@ def after_writes(a, b, c):
 #
 # Hint: A mask and an integer can stand in the same pair of brackets.
 
-
 # %% answer
 def fill_missing(table, column, value):
     """table: [rows, cols]"""
@@ -1084,7 +964,6 @@ def fill_missing(table, column, value):
     table[missing, column] = value
     ### END SOLUTION
 
-
 # %% check
 def expected(table, column, value):
     def entry(i, j):
@@ -1092,11 +971,9 @@ def expected(table, column, value):
 
     return tabulate(table.shape, entry, table.dtype)
 
-
 def inputs(draw):
     table = draw.ints("rows? cols", low=-3, high=3)
     return table, draw.integer(0, table.size(1) - 1), draw.integer(10, 20)
-
 
 check(fill_missing, expected, inputs, in_place=True, loops=False)
 ### BEGIN HIDDEN TESTS
@@ -1104,23 +981,19 @@ edge = torch.tensor([[0.0, -1.0], [-0.5, 0.0], [0.5, -2.0]]), 0, 7.5
 check(fill_missing, expected, [inputs, edge], in_place=True, hidden="zeros and fractions")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def fill_missing(table, column, value):
     entries = table[:, column]
     entries.masked_fill_(entries < 0, value)
-
 
 # %% bug write-lost
 def fill_missing(table, column, value):
     missing = table[:, column] < 0
     table[missing][:, column] = value
 
-
 # %% wrong wrong-boundary
 def fill_missing(table, column, value):
     table[table[:, column] <= 0, column] = value
-
 
 # %% exercise augment [markdown] points=3
 # ### Real work: prepare a training batch
@@ -1139,7 +1012,6 @@ def fill_missing(table, column, value):
 # Hint: Read the images to be mirrored with the mask, flip their last dimension, and assign them
 # back with the same mask.
 
-
 # %% answer
 def augment(images, picks, margin, mirror):
     """[count, height, width], [batch], m, bool [batch] -> [batch, height - 2m, width - 2m]"""
@@ -1149,7 +1021,6 @@ def augment(images, picks, margin, mirror):
     batch[mirror] = batch[mirror].flip(-1)
     return batch
     ### END SOLUTION
-
 
 # %% check
 def expected(images, picks, margin, mirror):
@@ -1162,24 +1033,20 @@ def expected(images, picks, margin, mirror):
 
     return tabulate([len(picks), height - 2 * margin, width - 2 * margin], pixel, images.dtype)
 
-
 def inputs(draw, margin=1):
     images = draw.ints("count", draw.size("height") + 2 * margin, draw.size("width") + 2 * margin)
     return images, draw.indices("batch", below="count"), margin, draw.bools("batch")
-
 
 check(augment, expected, [inputs, lambda draw: inputs(draw, margin=0)], loops=False)
 ### BEGIN HIDDEN TESTS
 check(augment, expected, lambda draw: inputs(draw, margin=2), hidden="wider margins")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def augment(images, picks, margin, mirror):
     stop = -margin or None
     batch = images.index_select(0, picks)[:, margin:stop, margin:stop]
     return torch.where(mirror[:, None, None], batch.flip(2), batch)
-
 
 # %% wrong wrong-dimension
 def augment(images, picks, margin, mirror):
@@ -1188,13 +1055,11 @@ def augment(images, picks, margin, mirror):
     batch[mirror] = batch[mirror].flip(1)
     return batch
 
-
 # %% wrong wrong-boundary
 def augment(images, picks, margin, mirror):
     batch = images[picks, margin:-margin, margin:-margin]
     batch[mirror] = batch[mirror].flip(-1)
     return batch
-
 
 # %% [markdown]
 # ## Summary

@@ -55,7 +55,6 @@ show.storage(x=x, part=part)
 #
 # Hint: An integer index drops its dimension's stride, and adds index times stride to the offset.
 
-
 # %% answer
 def strides_of(a, b, c):
     ### BEGIN SOLUTION
@@ -67,7 +66,6 @@ def strides_of(a, b, c):
     }
     ### END SOLUTION
 
-
 # %% check
 def expected(a, b, c):
     t = torch.zeros(a, b, c)
@@ -78,12 +76,10 @@ def expected(a, b, c):
         "t[1, 1].storage_offset()": t[1, 1].storage_offset(),
     }
 
-
 check(strides_of, expected, lambda draw: tuple(draw.shape("a>=2 b>=2 c>=3")), prediction=True)
 ### BEGIN HIDDEN TESTS
 check(strides_of, expected, [(7, 11, 13), (9, 6, 8)], prediction=True, hidden="larger sizes")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def strides_of(a, b, c):
@@ -94,18 +90,15 @@ def strides_of(a, b, c):
         "t[1, 1].storage_offset()": c * (b + 1),
     }
 
-
 # %% wrong
 def strides_of(a, b, c):
     strides = {"t.stride()": [b * c, c, 1], "t[:, 0].stride()": [c, 1]}
     return {**strides, "t[..., ::2].stride()": [b * c, c, 2], "t[1, 1].storage_offset()": b * c + c}
 
-
 # %% wrong
 def strides_of(a, b, c):
     strides = {"t.stride()": [b, c, 1], "t[:, 0].stride()": [b, 1]}
     return {**strides, "t[..., ::2].stride()": [b, c, 2], "t[1, 1].storage_offset()": b + c}
-
 
 # %% [markdown]
 # ## `view`: the same order, regrouped
@@ -138,7 +131,6 @@ t.view(9, -1)
 #
 # Hint: Let `-1` stand for the other one.
 
-
 # %% answer
 def by_week(days):
     """[weeks * 7] -> [weeks, 7]"""
@@ -146,36 +138,29 @@ def by_week(days):
     return days.view(-1, 7)
     ### END SOLUTION
 
-
 # %% check
 def expected(days):
     return tabulate([len(days) // 7, 7], lambda week, day: days[7 * week + day])
 
-
 def inputs(draw):
     return draw.ints(7 * draw.size("weeks"), contiguous=True)
-
 
 check(by_week, expected, inputs, view=True)
 ### BEGIN HIDDEN TESTS
 check(by_week, expected, [inputs, (torch.arange(364.0),)], view=True, hidden="longer records")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def by_week(days):
     return days.unfold(0, 7, 7)
-
 
 # %% wrong wrong-grouping
 def by_week(days):
     return days.view(7, -1)
 
-
 # %% wrong copy-for-view
 def by_week(days):
     return days.clone().view(-1, 7)
-
 
 # %% [markdown]
 # Two methods regroup some dimensions and leave the rest alone. `flatten(start, end)` merges a run
@@ -198,14 +183,12 @@ print(images.unflatten(0, (2, -1)).shape)
 #
 # Hint: `flatten` takes that dimension as its first argument.
 
-
 # %% answer
 def one_row_each(batch):
     """[samples, ...] -> [samples, features]"""
     ### BEGIN SOLUTION
     return batch.flatten(1)
     ### END SOLUTION
-
 
 # %% check
 def expected(batch):
@@ -214,14 +197,11 @@ def expected(batch):
 
     return torch.tensor([numbers(sample) for sample in batch.tolist()])
 
-
 def inputs(draw):
     return draw.ints("samples height width", contiguous=True)
 
-
 def colour(draw):
     return draw.ints("samples 3 2 2", contiguous=True)
-
 
 check(one_row_each, expected, [inputs, colour], loops=False)
 ### BEGIN HIDDEN TESTS
@@ -229,21 +209,17 @@ others = [(torch.arange(6.0).view(2, 3),), (torch.arange(48).view(2, 2, 3, 2, 2)
 check(one_row_each, expected, others, hidden="other numbers of dimensions")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def one_row_each(batch):
     return batch.view(len(batch), -1)
-
 
 # %% wrong wrong-dimension
 def one_row_each(batch):
     return batch.flatten()
 
-
 # %% wrong wrong-grouping
 def one_row_each(batch):
     return batch.view(-1, batch.size(-1))
-
 
 # %% [markdown]
 # ## Dimensions of size 1
@@ -282,7 +258,6 @@ print("a batch of 1: ", torch.zeros(1, 10, 1).squeeze().shape)
 #
 # Hint: `unsqueeze` takes exactly that number.
 
-
 # %% answer
 def add_channel(images):
     """[batch, height, width] -> [batch, 1, height, width]"""
@@ -290,34 +265,28 @@ def add_channel(images):
     return images.unsqueeze(1)
     ### END SOLUTION
 
-
 # %% check
 def expected(images):
     batch, height, width = images.shape
     return tabulate([batch, 1, height, width], lambda b, _, i, j: images[b, i, j])
-
 
 check(add_channel, expected, lambda draw: draw.ints("batch? height width"), view=True)
 ### BEGIN HIDDEN TESTS
 check(add_channel, expected, lambda draw: draw.floats("batch 2 width"), view=True, hidden="floats")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def add_channel(images):
     return images[:, None]
-
 
 # %% wrong wrong-dimension
 def add_channel(images):
     return images.unsqueeze(0)
 
-
 # %% wrong missing-dimension
 def add_channel(images):
     images.unsqueeze(1)
     return images
-
 
 # %% exercise drop_last [markdown]
 # ### Fix the bug: the last batch crashes
@@ -329,7 +298,6 @@ def add_channel(images):
 #
 # Hint: Name the dimension that you mean.
 
-
 # %% answer
 def drop_last(outputs):
     """[batch, steps, 1] -> [batch, steps]"""
@@ -337,36 +305,29 @@ def drop_last(outputs):
     return outputs.squeeze(-1)
     ### END SOLUTION
 
-
 # %% check
 def expected(outputs):
     return tabulate(outputs.shape[:2], lambda b, t: outputs[b, t, 0])
 
-
 def inputs(draw):
     return draw.floats("batch steps 1")
-
 
 check(drop_last, expected, inputs, view=True)
 ### BEGIN HIDDEN TESTS
 check(drop_last, expected, inputs, view=True, hidden="other batches")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def drop_last(outputs):
     return outputs[:, :, 0]
-
 
 # %% bug missing-dimension
 def drop_last(outputs):
     return outputs.squeeze()
 
-
 # %% wrong wrong-dimension
 def drop_last(outputs):
     return outputs.squeeze(1)
-
 
 # %% [markdown]
 # ## Moving dimensions
@@ -397,7 +358,6 @@ show.move(lambda m: m.view(3, 2), m)
 #
 # Hint: The two dimensions must trade places. No regrouping can do that.
 
-
 # %% answer
 def by_sensor(log):
     """[steps, sensors] -> [sensors, steps]"""
@@ -405,38 +365,31 @@ def by_sensor(log):
     return log.transpose(0, 1)
     ### END SOLUTION
 
-
 # %% check
 def expected(log):
     steps, sensors = log.shape
     return tabulate([sensors, steps], lambda sensor, step: log[step, sensor])
 
-
 def inputs(draw):
     return draw.ints("steps? sensors")
-
 
 check(by_sensor, expected, inputs, view=True)
 ### BEGIN HIDDEN TESTS
 check(by_sensor, expected, inputs, view=True, hidden="longer logs")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def by_sensor(log):
     return log.T
-
 
 # %% bug reshaped-not-permuted
 def by_sensor(log):
     steps, sensors = log.shape
     return log.view(sensors, steps)
 
-
 # %% wrong copy-for-view
 def by_sensor(log):
     return log.T.clone()
-
 
 # %% [markdown]
 # `permute` reorders all dimensions at once. List the **old** dimensions in their **new** order:
@@ -462,7 +415,6 @@ show.move(lambda t: t.permute(2, 1, 0), t)
 #
 # Hint: Read the wanted shape from left to right, and write down each dimension's old number.
 
-
 # %% answer
 def channels_first(images):
     """[batch, height, width, channels] -> [batch, channels, height, width]"""
@@ -470,44 +422,35 @@ def channels_first(images):
     return images.permute(0, 3, 1, 2)
     ### END SOLUTION
 
-
 # %% check
 def expected(images):
     batch, height, width, channels = images.shape
     return tabulate([batch, channels, height, width], lambda b, c, i, j: images[b, i, j, c])
 
-
 def inputs(draw):
     return draw.ints("batch height width channels", high=256)
 
-
 check(channels_first, expected, inputs, view=True)
-
 
 ### BEGIN HIDDEN TESTS
 def inputs(draw):
     return draw.ints("batch? 2 width 3", high=256, dtype=torch.uint8)
 
-
 check(channels_first, expected, inputs, view=True, hidden="uint8 images and empty batches")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def channels_first(images):
     return images.transpose(2, 3).transpose(1, 2)
 
-
 # %% wrong transposed
 def channels_first(images):
     return images.transpose(1, 3)
-
 
 # %% wrong reshaped-not-permuted
 def channels_first(images):
     batch, height, width, channels = images.shape
     return images.reshape(batch, channels, height, width)
-
 
 # %% [markdown]
 # ## When `view` cannot work
@@ -551,7 +494,6 @@ explore.reshape(t)
 #
 # Hint: `reshape` copies only when it must. For a matrix with one row, it need not.
 
-
 # %% answer
 def by_columns(x):
     """[rows, cols] -> [rows * cols]"""
@@ -559,41 +501,33 @@ def by_columns(x):
     return x.T.flatten().clone()
     ### END SOLUTION
 
-
 # %% check
 def expected(x):
     return tabulate([x.numel()], lambda k: x[k % len(x), k // len(x)])
 
-
 def inputs(draw):
     return draw.ints("rows cols")
-
 
 check(by_columns, expected, inputs, copy=True, loops=False)
 ### BEGIN HIDDEN TESTS
 check(by_columns, expected, inputs, copy=True, hidden="larger matrices")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def by_columns(x):
     return x.clone().permute(1, 0).contiguous().view(-1)
-
 
 # %% wrong view-for-copy
 def by_columns(x):
     return x.T.reshape(-1)
 
-
 # %% wrong explained-error
 def by_columns(x):
     return x.T.view(-1).clone()
 
-
 # %% wrong reshaped-not-permuted
 def by_columns(x):
     return x.flatten().clone()
-
 
 # %% [markdown]
 # ## Split, move, merge
@@ -618,7 +552,6 @@ show.move(lambda wide: wide.unflatten(1, (3, 2)).transpose(0, 1), wide)
 #
 # Hint: First reach `[batch, length, heads, size]`. Then two dimensions trade places.
 
-
 # %% answer
 def split_heads(x, heads):
     """[batch, length, heads * size] -> [batch, heads, length, size]"""
@@ -626,44 +559,36 @@ def split_heads(x, heads):
     return x.unflatten(-1, (heads, -1)).transpose(1, 2)
     ### END SOLUTION
 
-
 # %% check
 def expected(x, heads):
     batch, length, size = x.size(0), x.size(1), x.size(2) // heads
     return tabulate([batch, heads, length, size], lambda b, h, t, k: x[b, t, h * size + k])
 
-
 def inputs(draw):
     heads = draw.size("heads")
     return draw.ints("batch length", heads * draw.size("size")), heads
-
 
 check(split_heads, expected, inputs, view=True)
 ### BEGIN HIDDEN TESTS
 check(split_heads, expected, inputs, view=True, hidden="other sizes")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def split_heads(x, heads):
     batch, length, features = x.shape
     return x.view(batch, length, heads, features // heads).permute(0, 2, 1, 3)
 
-
 # %% wrong reshaped-not-permuted
 def split_heads(x, heads):
     return x.reshape(x.size(0), heads, x.size(1), -1)
-
 
 # %% wrong transposed
 def split_heads(x, heads):
     return x.unflatten(-1, (heads, -1))
 
-
 # %% wrong wrong-order
 def split_heads(x, heads):
     return x.unflatten(-1, (-1, heads)).permute(0, 3, 1, 2)
-
 
 # %% exercise merge_heads [markdown]
 # ### And back again
@@ -674,7 +599,6 @@ def split_heads(x, heads):
 #
 # Hint: Move first, then merge, with a method that is allowed to copy.
 
-
 # %% answer
 def merge_heads(x):
     """[batch, heads, length, size] -> [batch, length, heads * size]"""
@@ -682,37 +606,30 @@ def merge_heads(x):
     return x.transpose(1, 2).flatten(2)
     ### END SOLUTION
 
-
 # %% check
 def expected(x):
     batch, heads, length, size = x.shape
     return tabulate([batch, length, heads * size], lambda b, t, f: x[b, f // size, t, f % size])
 
-
 def inputs(draw):
     return draw.ints("batch heads length size")
-
 
 check(merge_heads, expected, inputs, loops=False)
 ### BEGIN HIDDEN TESTS
 check(merge_heads, expected, lambda draw: draw.floats("2 heads 3 size"), hidden="more heads")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def merge_heads(x):
     return x.permute(0, 2, 1, 3).contiguous().view(x.size(0), x.size(2), -1)
-
 
 # %% wrong reshaped-not-permuted
 def merge_heads(x):
     return x.reshape(x.size(0), x.size(2), -1)
 
-
 # %% wrong explained-error
 def merge_heads(x):
     return x.transpose(1, 2).view(x.size(0), x.size(2), -1)
-
 
 # %% [markdown]
 # ## `expand` against `repeat`
@@ -744,7 +661,6 @@ stretched
 #
 # Hint: Insert the dimension, then stretch it to 3, with `-1` for all the others.
 
-
 # %% answer
 def grey_to_colour(images):
     """[batch, height, width] -> [batch, 3, height, width]"""
@@ -752,33 +668,27 @@ def grey_to_colour(images):
     return images.unsqueeze(1).expand(-1, 3, -1, -1)
     ### END SOLUTION
 
-
 # %% check
 def expected(images):
     batch, height, width = images.shape
     return tabulate([batch, 3, height, width], lambda b, c, i, j: images[b, i, j])
-
 
 check(grey_to_colour, expected, lambda draw: draw.ints("batch height width"), view=True)
 ### BEGIN HIDDEN TESTS
 check(grey_to_colour, expected, lambda draw: draw.floats("b? 2 w"), view=True, hidden="floats")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def grey_to_colour(images):
     return images.expand(3, *images.shape).transpose(0, 1)
-
 
 # %% wrong copy-for-view
 def grey_to_colour(images):
     return images.unsqueeze(1).repeat(1, 3, 1, 1)
 
-
 # %% wrong transposed
 def grey_to_colour(images):
     return images.expand(3, -1, -1, -1)
-
 
 # %% exercise enlarge [markdown] points=2
 # ### Enlarge an image
@@ -792,7 +702,6 @@ def grey_to_colour(images):
 #
 # Hint: Insert two dimensions of size 1 with `None`, expand them, and reshape.
 
-
 # %% answer
 def enlarge(image, factor):
     """[height, width] -> [height * factor, width * factor]"""
@@ -802,37 +711,30 @@ def enlarge(image, factor):
     return squares.reshape(height * factor, width * factor)
     ### END SOLUTION
 
-
 # %% check
 def expected(image, factor):
     shape = [size * factor for size in image.shape]
     return tabulate(shape, lambda i, j: image[i // factor, j // factor])
 
-
 def inputs(draw):
     return draw.ints("height width"), draw.integer(2, 3)
-
 
 check(enlarge, expected, inputs, loops=False)
 ### BEGIN HIDDEN TESTS
 check(enlarge, expected, lambda draw: (draw.floats("2 3"), draw.size("k")), hidden="other factors")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def enlarge(image, factor):
     return image.repeat_interleave(factor, 0).repeat_interleave(factor, 1)
-
 
 # %% wrong wrong-order
 def enlarge(image, factor):
     return image.repeat(factor, factor)
 
-
 # %% wrong explained-error
 def enlarge(image, factor):
     return image.expand(image.size(0) * factor, image.size(1) * factor)
-
 
 # %% [markdown]
 # ## Sliding windows
@@ -856,7 +758,6 @@ show.storage(series=series, windows=series.unfold(0, 3, 2))
 #
 # Hint: Take windows that are one longer than `size`, and slice each into its two parts.
 
-
 # %% answer
 def forecast_pairs(series, size):
     """[n] -> [n - size, size], [n - size]"""
@@ -865,38 +766,31 @@ def forecast_pairs(series, size):
     return windows[:, :-1], windows[:, -1]
     ### END SOLUTION
 
-
 # %% check
 def expected(series, size):
     count = len(series) - size
     past = tabulate([count, size], lambda i, k: series[i + k])
     return past, tabulate([count], lambda i: series[i + size])
 
-
 def inputs(draw):
     return draw.ints(draw.size("size") + draw.size("count")), draw.size("size")
-
 
 check(forecast_pairs, expected, inputs, view=True)
 ### BEGIN HIDDEN TESTS
 check(forecast_pairs, expected, inputs, view=True, hidden="longer series")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def forecast_pairs(series, size):
     return series[:-1].unfold(0, size, 1), series[size:]
-
 
 # %% wrong off-by-one
 def forecast_pairs(series, size):
     return series.unfold(0, size, 1), series[size:]
 
-
 # %% wrong off-by-one
 def forecast_pairs(series, size):
     return series[:-1].unfold(0, size, 1), series[size - 1 : -1]
-
 
 # %% [markdown]
 # `as_strided(shape, strides)` lets you write the recipe yourself; the offset stays that of the
@@ -918,7 +812,6 @@ series.as_strided((3, 3), (2, 1))
 #
 # Hint: The result has one dimension, so `as_strided` needs two tuples of one number each.
 
-
 # %% answer
 def main_diagonal(x):
     """[rows, cols] -> [min(rows, cols)]"""
@@ -926,37 +819,30 @@ def main_diagonal(x):
     return x.as_strided((min(x.shape),), (x.stride(0) + x.stride(1),))
     ### END SOLUTION
 
-
 # %% check
 def expected(x):
     return tabulate([min(x.shape)], lambda i: x[i, i])
 
-
 def inputs(draw):
     return draw.ints("rows cols")
-
 
 check(main_diagonal, expected, inputs, view=True, without=["diagonal", "diag"])
 ### BEGIN HIDDEN TESTS
 check(main_diagonal, expected, inputs, view=True, hidden="larger matrices")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def main_diagonal(x):
     return torch.as_strided(x, [min(x.size())], [sum(x.stride())], x.storage_offset())
-
 
 # %% wrong assumes-contiguous
 def main_diagonal(x):
     return x.as_strided((min(x.shape),), (x.size(1) + 1,))
 
-
 # %% wrong copy-for-view
 def main_diagonal(x):
     positions = torch.arange(min(x.shape))
     return x[positions, positions]
-
 
 # %% exercise to_patches [markdown] points=3
 # ### Real work: cut images into patches
@@ -975,7 +861,6 @@ def main_diagonal(x):
 #
 # Hint: Permute to `[batch, down, across, channels, size, size]`, then merge two and three.
 
-
 # %% answer
 def to_patches(images, size):
     """[batch, channels, height, width] -> [batch, patches, channels * size * size]"""
@@ -985,7 +870,6 @@ def to_patches(images, size):
     grid = images.reshape(batch, channels, down, size, across, size)
     return grid.permute(0, 2, 4, 1, 3, 5).reshape(batch, down * across, channels * size * size)
     ### END SOLUTION
-
 
 # %% check
 def expected(images, size):
@@ -997,34 +881,28 @@ def expected(images, size):
     corners = [(top, left) for top in range(0, height, size) for left in range(0, width, size)]
     return torch.tensor([[patch(image, *at) for at in corners] for image in images.tolist()])
 
-
 def inputs(draw, size=2):
     height, width = size * draw.size("down"), size * draw.size("across")
     return draw.ints("batch channels", height, width, high=1000), size
-
 
 check(to_patches, expected, inputs, loops=False)
 ### BEGIN HIDDEN TESTS
 check(to_patches, expected, lambda draw: inputs(draw, size=3), hidden="larger patches")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def to_patches(images, size):
     windows = images.unfold(2, size, size).unfold(3, size, size)
     return windows.permute(0, 2, 3, 1, 4, 5).flatten(3).flatten(1, 2)
 
-
 # %% wrong reshaped-not-permuted
 def to_patches(images, size):
     return images.reshape(len(images), -1, images.size(1) * size * size)
-
 
 # %% wrong wrong-order
 def to_patches(images, size):
     windows = images.unfold(2, size, size).unfold(3, size, size)
     return windows.permute(0, 2, 3, 4, 5, 1).flatten(3).flatten(1, 2)
-
 
 # %% [markdown]
 # ## Summary

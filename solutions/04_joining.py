@@ -47,7 +47,6 @@ show.move(lambda x, y: torch.cat([x, y], dim=1), x, y)
 #
 # Hint: `batches` is a list already, so `torch.cat` can take it as it is.
 
-
 # %% answer
 def merge_batches(batches):
     """list of [rows, classes] -> [all rows, classes]"""
@@ -55,49 +54,39 @@ def merge_batches(batches):
     return torch.cat(batches)
     ### END SOLUTION
 
-
 # %% check
 def expected(batches):
     rows = [row for batch in batches for row in batch]
     return tabulate([len(rows), batches[0].size(1)], lambda i, j: rows[i][j])
 
-
 def inputs(draw):
     full = [draw.floats("rows classes>=2") for _ in range(draw.size("count>=2") - 1)]
     return [*full, draw.floats("last classes")]
 
-
 check(merge_batches, expected, inputs, loops=False)
-
 
 ### BEGIN HIDDEN TESTS
 def inputs(draw):
     return [draw.ints(draw.integer(0, 3), "classes") for _ in range(draw.size("count"))]
 
-
 check(merge_batches, expected, inputs, hidden="integers, in batches of any size")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def merge_batches(batches):
     return torch.vstack(tuple(batches))
 
-
 # %% wrong wrong-operation
 def merge_batches(batches):
     return torch.stack(batches)
-
 
 # %% wrong wrong-dimension
 def merge_batches(batches):
     return torch.cat(batches, dim=1)
 
-
 # %% wrong explained-error
 def merge_batches(batches):
     return torch.tensor(batches)
-
 
 # %% [markdown]
 # The pieces may differ in the dimension that is joined, and in no other. They also need the same
@@ -130,7 +119,6 @@ print(x.new_full((1, 3), 7))
 #
 # Hint: `ids.new_full(shape, value)` makes the piece. It has one column.
 
-
 # %% answer
 def with_start(ids, start):
     """[batch, length] -> [batch, 1 + length]"""
@@ -138,42 +126,34 @@ def with_start(ids, start):
     return torch.cat([ids.new_full((len(ids), 1), start), ids], dim=1)
     ### END SOLUTION
 
-
 # %% check
 def expected(ids, start):
     batch, length = ids.shape
     return tabulate([batch, 1 + length], lambda b, t: ids[b, t - 1] if t else start, ids.dtype)
 
-
 def inputs(draw, dtype=torch.int64):
     return draw.ints("batch length?", low=10, dtype=dtype), draw.integer(2, 9)
-
 
 check(with_start, expected, inputs, loops=False)
 ### BEGIN HIDDEN TESTS
 check(with_start, expected, lambda draw: inputs(draw, torch.int32), hidden="ids of another dtype")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def with_start(ids, start):
     return F.pad(ids, (1, 0), value=start)
-
 
 # %% wrong wrong-dtype
 def with_start(ids, start):
     return torch.cat([start * torch.ones(len(ids), 1), ids], dim=1)
 
-
 # %% wrong swapped-arguments
 def with_start(ids, start):
     return torch.cat([ids, ids.new_full((len(ids), 1), start)], dim=1)
 
-
 # %% wrong explained-error
 def with_start(ids, start):
     return torch.cat([ids.new_full((len(ids),), start), ids], dim=1)
-
 
 # %% [markdown]
 # ## `stack`: make a new dimension
@@ -208,7 +188,6 @@ show.move(lambda u, v: torch.stack([u, v], dim=1), u, v)
 #
 # Hint: `cat` adds up the sizes at `dim`. `stack` inserts the number of pieces at `dim`.
 
-
 # %% answer
 def joined_shapes(a, b):
     ### BEGIN SOLUTION
@@ -220,7 +199,6 @@ def joined_shapes(a, b):
     }
     ### END SOLUTION
 
-
 # %% check
 def expected(a, b):
     t = torch.zeros(a, b)
@@ -231,30 +209,25 @@ def expected(a, b):
         "stack([t], dim=-1)": torch.stack([t], dim=-1).shape,
     }
 
-
 check(joined_shapes, expected, lambda draw: tuple(draw.shape("a>=2 b>=2")), prediction=True)
 ### BEGIN HIDDEN TESTS
 check(joined_shapes, expected, [(7, 11), (9, 1)], prediction=True, hidden="other sizes")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def joined_shapes(a, b):
     cats = {"cat([t, t, t])": (a + a + a, b), "cat([t, t[:, :1]], dim=-1)": (a, 1 + b)}
     return {**cats, "stack([t, t, t], dim=1)": (a, 3, b), "stack([t], dim=-1)": (a, b, 1)}
 
-
 # %% wrong missing-dimension
 def joined_shapes(a, b):
     cats = {"cat([t, t, t])": [3 * a, b], "cat([t, t[:, :1]], dim=-1)": [a, b + 1]}
     return {**cats, "stack([t, t, t], dim=1)": [a, 3, b], "stack([t], dim=-1)": [a, b]}
 
-
 # %% wrong wrong-dimension
 def joined_shapes(a, b):
     cats = {"cat([t, t, t])": [3 * a, b], "cat([t, t[:, :1]], dim=-1)": [a, b + 1]}
     return {**cats, "stack([t, t, t], dim=1)": [a, b, 3], "stack([t], dim=-1)": [a, b, 1]}
-
 
 # %% exercise to_colour [markdown]
 # ### Three planes, one image
@@ -266,7 +239,6 @@ def joined_shapes(a, b):
 #
 # Hint: Stack them. What number does the channel dimension have in the result?
 
-
 # %% answer
 def to_colour(red, green, blue):
     """three of [batch, height, width] -> [batch, 3, height, width]"""
@@ -274,48 +246,38 @@ def to_colour(red, green, blue):
     return torch.stack([red, green, blue], dim=1)
     ### END SOLUTION
 
-
 # %% check
 def expected(*planes):
     batch, height, width = planes[0].shape
     return tabulate([batch, 3, height, width], lambda b, c, i, j: planes[c][b, i, j])
 
-
 def inputs(draw):
     return tuple(draw.ints("batch height>=2 width", high=256) for _ in range(3))
 
-
 check(to_colour, expected, inputs, loops=False)
-
 
 ### BEGIN HIDDEN TESTS
 def inputs(draw):
     return tuple(draw.ints("batch? 2 width", high=256, dtype=torch.uint8) for _ in range(3))
 
-
 check(to_colour, expected, inputs, hidden="uint8 images and empty batches")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def to_colour(red, green, blue):
     return torch.cat([red[:, None], green[:, None], blue[:, None]], 1)
 
-
 # %% wrong wrong-dimension
 def to_colour(red, green, blue):
     return torch.stack([red, green, blue])
-
 
 # %% wrong wrong-operation
 def to_colour(red, green, blue):
     return torch.cat([red, green, blue], dim=1)
 
-
 # %% wrong explained-error
 def to_colour(red, green, blue):
     return torch.stack(red, green, blue)
-
 
 # %% exercise to_points [markdown]
 # ### Fix the bug: the route is scrambled
@@ -327,7 +289,6 @@ def to_colour(red, green, blue):
 #
 # Hint: One call does it, with a new dimension that says "x or y".
 
-
 # %% answer
 def to_points(xs, ys):
     """[n], [n] -> [n, 2]"""
@@ -335,36 +296,29 @@ def to_points(xs, ys):
     return torch.stack([xs, ys], dim=1)
     ### END SOLUTION
 
-
 # %% check
 def expected(xs, ys):
     return tabulate([len(xs), 2], lambda i, j: ys[i] if j else xs[i])
 
-
 def inputs(draw):
     return draw.ints("n", high=10), draw.ints("n", low=50)
-
 
 check(to_points, expected, inputs, loops=False)
 ### BEGIN HIDDEN TESTS
 check(to_points, expected, lambda draw: (draw.floats("n"), draw.floats("n")), hidden="floats")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def to_points(xs, ys):
     return torch.cat([xs, ys]).view(2, -1).T
-
 
 # %% bug reshaped-not-permuted
 def to_points(xs, ys):
     return torch.cat([xs, ys]).view(-1, 2)
 
-
 # %% wrong wrong-dimension
 def to_points(xs, ys):
     return torch.stack([xs, ys])
-
 
 # %% [markdown]
 # ## The cost of `cat` in a loop
@@ -404,7 +358,6 @@ for rounds in (10, 100, 1000):
 #
 # Hint: Start a list with the first state, and append to it. The states have no time dimension yet.
 
-
 # %% answer
 def trajectory(advance, state, steps):
     """state: [...] -> [1 + steps, ...]"""
@@ -415,7 +368,6 @@ def trajectory(advance, state, steps):
     return torch.stack(states)
     ### END SOLUTION
 
-
 # %% check
 def expected(advance, state, steps):
     def after(count):
@@ -423,14 +375,11 @@ def expected(advance, state, steps):
 
     return tabulate([1 + steps, *state.shape], lambda t, *position: after(t)[position])
 
-
 def double(state):
     return 2 * state
 
-
 def inputs(draw):
     return double, draw.ints("n>=2", low=1, high=10), draw.size("steps?")
-
 
 def counting_joins(answer, advance, state, steps):
     calls = []
@@ -446,19 +395,15 @@ def counting_joins(answer, advance, state, steps):
     require(joins < 4, f"It joined {joins} times in {steps} steps. Each join copies every piece.")
     return result
 
-
 check(trajectory, expected, inputs)
 check(trajectory, expected, [(double, torch.tensor([1]), 20)], probe=counting_joins)
-
 
 ### BEGIN HIDDEN TESTS
 def inputs(draw):
     return torch.cos, draw.floats("2 n", dtype=torch.float64), draw.size("steps?")
 
-
 check(trajectory, expected, inputs, hidden="states that are matrices")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def trajectory(advance, state, steps):
@@ -468,7 +413,6 @@ def trajectory(advance, state, steps):
         record[t + 1] = state = advance(state)
     return record
 
-
 # %% twin
 def trajectory(advance, state, steps):
     rows = [state[None]]
@@ -476,7 +420,6 @@ def trajectory(advance, state, steps):
         state = advance(state)
         rows.append(state[None])
     return torch.cat(rows)
-
 
 # %% bug
 def trajectory(advance, state, steps):
@@ -486,7 +429,6 @@ def trajectory(advance, state, steps):
         record = torch.cat([record, state[None]])
     return record
 
-
 # %% wrong
 def trajectory(advance, state, steps):
     states, record = [state], state[None]
@@ -495,7 +437,6 @@ def trajectory(advance, state, steps):
         record = torch.stack(states)
     return record
 
-
 # %% wrong wrong-operation
 def trajectory(advance, state, steps):
     states = [state]
@@ -503,14 +444,12 @@ def trajectory(advance, state, steps):
         states.append(advance(states[-1]))
     return torch.cat(states)
 
-
 # %% wrong off-by-one
 def trajectory(advance, state, steps):
     states = [state]
     for _ in range(steps - 1):
         states.append(advance(states[-1]))
     return torch.stack(states)
-
 
 # %% [markdown]
 # ## `tensor_split`: so many pieces, or cut here
@@ -555,14 +494,12 @@ show.storage(whole=whole, front=front, back=back)
 #
 # Hint: The second cut comes `valid` rows after the first.
 
-
 # %% answer
 def three_sets(data, train, valid):
     """[n, features] -> [train, features], [valid, features], [the rest, features]"""
     ### BEGIN SOLUTION
     return data.tensor_split([train, train + valid])
     ### END SOLUTION
-
 
 # %% check
 def expected(data, train, valid):
@@ -574,44 +511,35 @@ def expected(data, train, valid):
 
     return take(train), take(valid), take(len(rows))
 
-
 def inputs(draw):
     train, valid, test = draw.shape("train valid? test?")
     return draw.ints(train + valid + test, 2), train, valid
 
-
 check(three_sets, expected, inputs, view=True)
-
 
 ### BEGIN HIDDEN TESTS
 def inputs(draw):
     train, valid, test = draw.shape("train? valid? test?")
     return draw.floats(train + valid + test, "features"), train, valid
 
-
 check(three_sets, expected, inputs, view=True, hidden="other tables, and empty sets")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def three_sets(data, train, valid):
     return data[:train], data[train:][:valid], data[train + valid :]
 
-
 # %% wrong wrong-grouping
 def three_sets(data, train, valid):
     return data.tensor_split([train, valid])
-
 
 # %% wrong wrong-operation
 def three_sets(data, train, valid):
     return data.tensor_split([train, valid, len(data) - train - valid])
 
-
 # %% wrong wrong-dimension
 def three_sets(data, train, valid):
     return data.tensor_split([train, train + valid], dim=1)
-
 
 # %% question why_join_copies [markdown]
 # ### Why must joining copy?
@@ -639,11 +567,9 @@ show.move(lambda t: t.split([2, 5, 5]), t)
 # Mix the two up and nothing complains. Someone who wants two halves and writes `split(2)` gets six
 # pairs.
 
-
 # %%
 def lengths(pieces):
     return [len(piece) for piece in pieces]
-
 
 print("split(2):       ", lengths(t.split(2)))
 print("tensor_split(2):", lengths(t.tensor_split(2)))
@@ -658,14 +584,12 @@ print("tensor_split(2):", lengths(t.tensor_split(2)))
 #
 # Hint: One method takes the length, and deals with the remainder by itself.
 
-
 # %% answer
 def to_batches(data, size):
     """[n, ...] -> pieces of [size, ...]"""
     ### BEGIN SOLUTION
     return data.split(size)
     ### END SOLUTION
-
 
 # %% check
 def expected(data, size):
@@ -675,37 +599,29 @@ def expected(data, size):
 
     return [batch(start) for start in range(0, len(data), size)]
 
-
 def inputs(draw):
     return draw.ints(2 * draw.size("n") + 1, 2), draw.integer(2, 3)
 
-
 check(to_batches, expected, inputs, view=True, loops=False)
-
 
 ### BEGIN HIDDEN TESTS
 def inputs(draw):
     return draw.floats("n", draw.choice(["", "2 3"])), draw.size("size")
 
-
 check(to_batches, expected, inputs, view=True, hidden="other shapes and batch sizes")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def to_batches(data, size):
     return list(torch.tensor_split(data, list(range(size, len(data), size))))
 
-
 # %% wrong wrong-operation
 def to_batches(data, size):
     return data.tensor_split(size)
 
-
 # %% wrong wrong-operation
 def to_batches(data, size):
     return data.chunk(size)
-
 
 # %% exercise split_qkv [markdown]
 # ### Queries, keys and values
@@ -718,7 +634,6 @@ def to_batches(data, size):
 #
 # Hint: Give `split` a list of three lengths, and the dimension.
 
-
 # %% answer
 def split_qkv(fused, kv_size):
     """[..., q_size + 2 * kv_size] -> [..., q_size], [..., kv_size], [..., kv_size]"""
@@ -726,7 +641,6 @@ def split_qkv(fused, kv_size):
     q_size = fused.size(-1) - 2 * kv_size
     return fused.split([q_size, kv_size, kv_size], dim=-1)
     ### END SOLUTION
-
 
 # %% check
 def expected(fused, kv_size):
@@ -738,11 +652,9 @@ def expected(fused, kv_size):
     value = features - kv_size
     return part(0, value - kv_size), part(value - kv_size, value), part(value, features)
 
-
 def inputs(draw, leading="2 length"):
     q_size, kv_size = draw.shape("q_size kv_size")
     return draw.ints(leading, q_size + 2 * kv_size), kv_size
-
 
 check(split_qkv, expected, inputs, view=True)
 ### BEGIN HIDDEN TESTS
@@ -750,26 +662,21 @@ others = [lambda draw: inputs(draw, "2"), (torch.arange(16.0).view(2, 1, 2, 4), 
 check(split_qkv, expected, others, view=True, hidden="other numbers of dimensions")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def split_qkv(fused, kv_size):
     return fused.tensor_split([-2 * kv_size, -kv_size], -1)
-
 
 # %% wrong wrong-dimension
 def split_qkv(fused, kv_size):
     return fused.split([fused.size(-1) - 2 * kv_size, kv_size, kv_size])
 
-
 # %% wrong wrong-operation
 def split_qkv(fused, kv_size):
     return fused.tensor_split([fused.size(-1) - 2 * kv_size, kv_size, kv_size], dim=-1)
 
-
 # %% wrong ignored-argument
 def split_qkv(fused, kv_size):
     return fused.tensor_split(3, dim=-1)
-
 
 # %% [markdown]
 # ## `chunk`: at most so many pieces
@@ -797,7 +704,6 @@ print("tensor_split(4):", lengths(nine.tensor_split(4)))
 #
 # Hint: `chunk(3)` is `split(k + 1)`. Whatever the call, the lengths add up to `3 * k + 1`.
 
-
 # %% answer
 def piece_lengths(k):
     ### BEGIN SOLUTION
@@ -808,7 +714,6 @@ def piece_lengths(k):
         "t.tensor_split([1, k])": [1, k - 1, 2 * k + 1],
     }
     ### END SOLUTION
-
 
 # %% check
 def expected(k):
@@ -821,12 +726,10 @@ def expected(k):
     }
     return {call: [len(piece) for piece in pieces] for call, pieces in results.items()}
 
-
 check(piece_lengths, expected, [(3,), (4,), (5,)], prediction=True)
 ### BEGIN HIDDEN TESTS
 check(piece_lengths, expected, [(10,), (33,)], prediction=True, hidden="longer tensors")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def piece_lengths(k):
@@ -834,18 +737,15 @@ def piece_lengths(k):
     cuts = {"t.tensor_split([1, k])": (1, k - 1, 3 * k + 1 - k)}
     return {**even, "t.chunk(3)": (k + 1, k + 1, k - 1), **cuts}
 
-
 # %% wrong wrong-operation
 def piece_lengths(k):
     even = {"t.split(k)": [k, k, k, 1], "t.tensor_split(3)": [k + 1, k, k]}
     return {**even, "t.chunk(3)": [k + 1, k, k], "t.tensor_split([1, k])": [1, k - 1, 2 * k + 1]}
 
-
 # %% wrong wrong-operation
 def piece_lengths(k):
     even = {"t.split(k)": [k, k, k, 1], "t.tensor_split(3)": [k + 1, k, k]}
     return {**even, "t.chunk(3)": [k + 1, k + 1, k - 1], "t.tensor_split([1, k])": [1, k, 2 * k]}
-
 
 # %% exercise share_out [markdown]
 # ### Fix the bug: a worker gets no share
@@ -858,14 +758,12 @@ def piece_lengths(k):
 #
 # Hint: Only one of the three ways to split promises the number of pieces.
 
-
 # %% answer
 def share_out(jobs, workers):
     """[n] -> `workers` pieces"""
     ### BEGIN SOLUTION
     return jobs.tensor_split(workers)
     ### END SOLUTION
-
 
 # %% check
 def expected(jobs, workers):
@@ -875,38 +773,30 @@ def expected(jobs, workers):
         pieces.append(torch.tensor([waiting.pop(0) for _ in range(count)], dtype=jobs.dtype))
     return pieces
 
-
 def inputs(draw):
     return draw.ints(draw.size("workers") + draw.size("more?")), draw.size("workers")
 
-
 check(share_out, expected, [inputs, (torch.arange(6), 4)], view=True)
-
 
 ### BEGIN HIDDEN TESTS
 def inputs(draw):
     return draw.floats("n?"), draw.size("workers")
 
-
 check(share_out, expected, inputs, view=True, hidden="few jobs for many workers")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def share_out(jobs, workers):
     each, left = divmod(len(jobs), workers)
     return jobs.split([each + 1] * left + [each] * (workers - left))
 
-
 # %% bug wrong-operation
 def share_out(jobs, workers):
     return jobs.chunk(workers)
 
-
 # %% wrong wrong-operation
 def share_out(jobs, workers):
     return jobs.split(workers)
-
 
 # %% exercise k_fold [markdown] points=2
 # ### Cross-validation
@@ -921,7 +811,6 @@ def share_out(jobs, workers):
 # Hint: A tuple can be sliced, and two tuples can be added. Join the folds before `fold` and those
 # after it.
 
-
 # %% answer
 def k_fold(data, k, fold):
     """[n, features] -> [n - held out, features], [held out, features]"""
@@ -929,7 +818,6 @@ def k_fold(data, k, fold):
     folds = data.tensor_split(k)
     return torch.cat(folds[:fold] + folds[fold + 1 :]), folds[fold]
     ### END SOLUTION
-
 
 # %% check
 def expected(data, k, fold):
@@ -941,11 +829,9 @@ def expected(data, k, fold):
     valid = [row for row, its_fold in zip(data, fold_of_row) if its_fold == fold]
     return table(train), table(valid)
 
-
 def inputs(draw):
     k = draw.size("k>=2")
     return draw.ints(k + draw.size("more?"), 2), k, draw.integer(0, k - 1)
-
 
 check(k_fold, expected, inputs)
 ### BEGIN HIDDEN TESTS
@@ -953,31 +839,26 @@ turns = [(torch.arange(n * 3.0).view(n, 3), 5, fold) for n in (11, 15) for fold 
 check(k_fold, expected, turns, hidden="every fold in turn")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def k_fold(data, k, fold):
     held_out = torch.zeros(len(data), dtype=torch.bool)
     held_out.tensor_split(k)[fold].fill_(True)
     return data[~held_out], data[held_out]
 
-
 # %% wrong wrong-operation
 def k_fold(data, k, fold):
     folds = data.chunk(k)
     return torch.cat(folds[:fold] + folds[fold + 1 :]), folds[fold]
-
 
 # %% wrong wrong-operation
 def k_fold(data, k, fold):
     folds = data.tensor_split(k)
     return torch.stack([part for i, part in enumerate(folds) if i != fold]), folds[fold]
 
-
 # %% wrong explained-error
 def k_fold(data, k, fold):
     folds = data.tensor_split(k)
     return torch.cat(folds[:fold], folds[fold + 1 :]), folds[fold]
-
 
 # %% [markdown]
 # ## `unbind`: take a dimension apart
@@ -1008,7 +889,6 @@ torch.stack([-ys, xs], dim=-1)  # a quarter turn
 #
 # Hint: Unbind it into four names, compute the four edges, and stack them where the four came from.
 
-
 # %% answer
 def box_corners(boxes):
     """[..., 4] -> [..., 4]"""
@@ -1016,7 +896,6 @@ def box_corners(boxes):
     x, y, width, height = boxes.unbind(dim=-1)
     return torch.stack([x - width / 2, y - height / 2, x + width / 2, y + height / 2], dim=-1)
     ### END SOLUTION
-
 
 # %% check
 def expected(boxes):
@@ -1026,14 +905,11 @@ def expected(boxes):
 
     return tabulate(boxes.shape, edge)
 
-
 def inputs(draw):
     return draw.floats("boxes? 4", low=1)
 
-
 def batched(draw):
     return draw.floats("2 boxes 4", low=1)
-
 
 check(box_corners, expected, [inputs, batched], loops=False)
 ### BEGIN HIDDEN TESTS
@@ -1041,30 +917,25 @@ others = [(torch.tensor([5.0, 7, 2, 3]),), (torch.arange(32.0).double().view(2, 
 check(box_corners, expected, others, hidden="a single box, and more dimensions")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def box_corners(boxes):
     centre, size = boxes.chunk(2, dim=-1)
     return torch.cat([centre - 0.5 * size, centre + 0.5 * size], dim=-1)
-
 
 # %% wrong wrong-dimension
 def box_corners(boxes):
     x, y, width, height = boxes.unbind(dim=-1)
     return torch.stack([x - width / 2, y - height / 2, x + width / 2, y + height / 2])
 
-
 # %% wrong wrong-operation
 def box_corners(boxes):
     x, y, width, height = boxes.unbind(dim=-1)
     return torch.cat([x - width / 2, y - height / 2, x + width / 2, y + height / 2], dim=-1)
 
-
 # %% wrong wrong-dimension
 def box_corners(boxes):
     x, y, width, height = boxes.unbind(dim=1)
     return torch.stack([x - width / 2, y - height / 2, x + width / 2, y + height / 2], dim=1)
-
 
 # %% [markdown]
 # ## `pad`: add a margin
@@ -1090,7 +961,6 @@ show.move(lambda y: F.pad(y, (1, 0, 0, 2)), y)
 # Hint: The left gets half, rounded down with `//`, and the right gets the rest. The pair for the
 # width comes first.
 
-
 # %% answer
 def letterbox(image, height, width):
     """[channels, h, w] -> [channels, height, width]"""
@@ -1099,7 +969,6 @@ def letterbox(image, height, width):
     left, top = (width - w) // 2, (height - h) // 2
     return F.pad(image, (left, width - w - left, top, height - h - top))
     ### END SOLUTION
-
 
 # %% check
 def expected(image, height, width):
@@ -1111,17 +980,14 @@ def expected(image, height, width):
 
     return tabulate([channels, height, width], pixel)
 
-
 def inputs(draw, channels=1, dtype=torch.int64):
     h, w, taller, wider = draw.shape("h w taller? wider?")
     return draw.ints(channels, h, w, low=1, dtype=dtype), h + taller, w + wider
-
 
 check(letterbox, expected, inputs, loops=False)
 ### BEGIN HIDDEN TESTS
 check(letterbox, expected, lambda draw: inputs(draw, 3, torch.uint8), hidden="uint8 colour images")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def letterbox(image, height, width):
@@ -1131,20 +997,17 @@ def letterbox(image, height, width):
     canvas[:, top : top + h, left : left + w] = image
     return canvas
 
-
 # %% wrong wrong-dimension
 def letterbox(image, height, width):
     _, h, w = image.shape
     left, top = (width - w) // 2, (height - h) // 2
     return F.pad(image, (top, height - h - top, left, width - w - left))
 
-
 # %% wrong off-by-one
 def letterbox(image, height, width):
     _, h, w = image.shape
     left, top = (width - w) // 2, (height - h) // 2
     return F.pad(image, (left, left, top, top))
-
 
 # %% [markdown]
 # Padding is also the answer to a common joining error. Sentences differ in length, and a
@@ -1164,7 +1027,6 @@ torch.stack([torch.tensor([4, 9, 7]), torch.tensor([5, 8])])
 #
 # Hint: Find the longest length. Pad each sentence with `(what it lacks, 0)`, and join them once.
 
-
 # %% answer
 def pad_batch(sentences, pad):
     """list of [length] -> [sentences, longest]"""
@@ -1172,7 +1034,6 @@ def pad_batch(sentences, pad):
     longest = max(len(ids) for ids in sentences)
     return torch.stack([F.pad(ids, (longest - len(ids), 0), value=pad) for ids in sentences])
     ### END SOLUTION
-
 
 # %% check
 def expected(sentences, pad):
@@ -1183,24 +1044,19 @@ def expected(sentences, pad):
 
     return tabulate([len(sentences), longest], word)
 
-
 def inputs(draw):
     sentences = [draw.ints(draw.integer(1, 5), low=10) for _ in range(draw.size("count"))]
     return sentences, draw.integer(0, 3)
 
-
 check(pad_batch, expected, inputs)
-
 
 ### BEGIN HIDDEN TESTS
 def inputs(draw):
     lengths = draw.random.sample(range(8), draw.size("count>=2"))
     return [draw.ints(length, dtype=torch.int32) for length in lengths], -100
 
-
 check(pad_batch, expected, inputs, hidden="another dtype, and sentences of very unequal lengths")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def pad_batch(sentences, pad):
@@ -1210,24 +1066,20 @@ def pad_batch(sentences, pad):
         row[longest - len(ids) :] = ids
     return batch
 
-
 # %% wrong wrong-order
 def pad_batch(sentences, pad):
     longest = max(len(ids) for ids in sentences)
     return torch.stack([F.pad(ids, (0, longest - len(ids)), value=pad) for ids in sentences])
-
 
 # %% wrong ignored-argument
 def pad_batch(sentences, pad):
     longest = max(len(ids) for ids in sentences)
     return torch.stack([F.pad(ids, (longest - len(ids), 0)) for ids in sentences])
 
-
 # %% wrong wrong-operation
 def pad_batch(sentences, pad):
     longest = max(len(ids) for ids in sentences)
     return torch.cat([F.pad(ids, (longest - len(ids), 0), value=pad) for ids in sentences])
-
 
 # %% exercise update_cache [markdown] points=3
 # ### Real work: a key-value cache
@@ -1255,7 +1107,6 @@ def pad_batch(sentences, pad):
 # Hint: Use `cat` only if there is a cache, but cut in both cases. A slice `-window:` takes
 # everything when there is too little.
 
-
 # %% answer
 def update_cache(cache, fused, heads, window):
     """fused: [batch, new, 3 * heads * size]
@@ -1270,7 +1121,6 @@ def update_cache(cache, fused, heads, window):
         values = torch.cat([old_values, values], dim=2)
     return queries, (keys[:, :, -window:], values[:, :, -window:])
     ### END SOLUTION
-
 
 # %% check
 def expected(cache, fused, heads, window):
@@ -1288,28 +1138,23 @@ def expected(cache, fused, heads, window):
 
     return last_words(0, new), (last_words(1, kept), last_words(2, kept))
 
-
 def inputs(draw):
     heads, size = draw.shape("heads size")
     cache = tuple(draw.ints("2 heads past size", low=500, high=1000) for _ in range(2))
     return cache, draw.ints("2 new", 3 * heads * size, high=500), heads, draw.integer(2, 6)
 
-
 first_call = (None, torch.arange(24).view(1, 2, 12), 2, 4)
 check(update_cache, expected, [inputs, first_call], loops=False)
-
 
 ### BEGIN HIDDEN TESTS
 def inputs(draw):
     cache = draw.floats("batch 3 past? 2"), draw.floats("batch 3 past 2")
     return cache, draw.floats("batch 1 18"), 3, draw.integer(1, 5)
 
-
 long_prompts = [(None, torch.arange(60.0).view(1, 5, 12), heads, 3) for heads in (1, 2, 4)]
 check(update_cache, expected, inputs, hidden="one new word at a time")
 check(update_cache, expected, long_prompts, hidden="a first call with more words than the window")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def update_cache(cache, fused, heads, window):
@@ -1318,7 +1163,6 @@ def update_cache(cache, fused, heads, window):
     both = torch.cat([torch.stack(cache), parts[1:]], dim=-2) if cache else parts[1:]
     return parts[0], both[..., -window:, :].unbind()
 
-
 # %% wrong wrong-dimension
 def update_cache(cache, fused, heads, window):
     q, k, v = (p.unflatten(-1, (heads, -1)).transpose(1, 2) for p in fused.chunk(3, dim=-1))
@@ -1326,14 +1170,12 @@ def update_cache(cache, fused, heads, window):
         k, v = (torch.cat(pair, dim=1) for pair in zip(cache, (k, v)))
     return q, (k[:, :, -window:], v[:, :, -window:])
 
-
 # %% wrong swapped-arguments
 def update_cache(cache, fused, heads, window):
     q, k, v = (p.unflatten(-1, (heads, -1)).transpose(1, 2) for p in fused.chunk(3, dim=-1))
     if cache is not None:
         k, v = (torch.cat([new, old], dim=2) for new, old in zip((k, v), cache))
     return q, (k[:, :, -window:], v[:, :, -window:])
-
 
 # %% wrong reshaped-not-permuted
 def update_cache(cache, fused, heads, window):
@@ -1343,7 +1185,6 @@ def update_cache(cache, fused, heads, window):
         k, v = torch.cat([cache[0], k], dim=2), torch.cat([cache[1], v], dim=2)
     return q, (k[:, :, -window:], v[:, :, -window:])
 
-
 # %% wrong
 def update_cache(cache, fused, heads, window):
     q, k, v = (p.unflatten(-1, (heads, -1)).transpose(1, 2) for p in fused.chunk(3, dim=-1))
@@ -1351,7 +1192,6 @@ def update_cache(cache, fused, heads, window):
         return q, (k, v)
     k, v = torch.cat([cache[0], k], dim=2), torch.cat([cache[1], v], dim=2)
     return q, (k[:, :, -window:], v[:, :, -window:])
-
 
 # %% [markdown]
 # ## Summary

@@ -56,7 +56,6 @@ show.storage(row=row, stretched=stretched)
 #
 # Hint: Slice the table to the first `length` rows. The batch takes care of itself.
 
-
 # %% answer
 def add_positions(words, table):
     """[batch, length, size], [rows, size] -> [batch, length, size]"""
@@ -64,49 +63,39 @@ def add_positions(words, table):
     return words + table[: words.size(1)]
     ### END SOLUTION
 
-
 # %% check
 def expected(words, table):
     return tabulate(words.shape, lambda b, t, k: words[b, t, k] + table[t, k])
-
 
 def inputs(draw):
     words = draw.ints("batch length>=3 2", high=10)
     return words, 10 * draw.ints(words.size(1) + draw.size("spare?"), 2)
 
-
 check(add_positions, expected, inputs, loops=False)
-
 
 ### BEGIN HIDDEN TESTS
 def inputs(draw):
     return draw.floats("batch? length size"), draw.floats("9 size")
 
-
 check(add_positions, expected, inputs, hidden="floats, and a long table")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def add_positions(words, table):
     return table[None, torch.arange(words.shape[1])].expand_as(words) + words
 
-
 # %% wrong explained-error
 def add_positions(words, table):
     return words + table
-
 
 # %% wrong wrong-dimension
 def add_positions(words, table):
     return words + table[: words.size(0)]
 
-
 # %% wrong input-changed
 def add_positions(words, table):
     words += table[: words.size(1)]
     return words
-
 
 # %% [markdown]
 # ## Say which dimension you mean
@@ -135,7 +124,6 @@ show.broadcast(x=x, column=per_row[:, None], op="+")
 #
 # Hint: Two dimensions come after the channels, so you need the shape `[channels, 1, 1]`.
 
-
 # %% answer
 def normalise_images(images, mean, std):
     """[batch, channels, height, width], [channels], [channels] -> the shape of images"""
@@ -143,43 +131,34 @@ def normalise_images(images, mean, std):
     return (images - mean[:, None, None]) / std[:, None, None]
     ### END SOLUTION
 
-
 # %% check
 def expected(images, mean, std):
     return tabulate(images.shape, lambda b, c, i, j: (images[b, c, i, j] - mean[c]) / std[c])
-
 
 def inputs(draw, shape="2 channels height>=4 width", dtype=torch.float32):
     mean, std = draw.floats("channels", dtype=dtype), draw.floats("channels", low=1, dtype=dtype)
     return draw.floats(shape, dtype=dtype), mean, std
 
-
 check(normalise_images, expected, inputs, loops=False)
-
 
 ### BEGIN HIDDEN TESTS
 def doubles(draw):
     return inputs(draw, "batch? channels 1 2", torch.float64)
 
-
 check(normalise_images, expected, doubles, hidden="float64, in batches of other sizes")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def normalise_images(images, mean, std):
     return ((images.permute(0, 2, 3, 1) - mean) / std).permute(0, 3, 1, 2)
 
-
 # %% wrong accidental-broadcast
 def normalise_images(images, mean, std):
     return (images - mean) / std
 
-
 # %% wrong accidental-broadcast
 def normalise_images(images, mean, std):
     return (images - mean[:, None, None]) / std
-
 
 # %% [markdown]
 # ## Both sides can stretch
@@ -209,7 +188,6 @@ explore.broadcast()
 # Hint: Fill the shorter shape up with 1s on the left. A 1 gives way to the other size, and two
 # different letters clash.
 
-
 # %% answer
 def stretched_shapes(a, b, c):
     ### BEGIN SOLUTION
@@ -221,7 +199,6 @@ def stretched_shapes(a, b, c):
         "[a] + [1, 1]": [1, a],
     }
     ### END SOLUTION
-
 
 # %% check
 def expected(a, b, c):
@@ -239,30 +216,25 @@ def expected(a, b, c):
         "[a] + [1, 1]": added([a], [1, 1]),
     }
 
-
 check(stretched_shapes, expected, [(2, 3, 4), (5, 4, 3), (3, 6, 2)], prediction=True)
 ### BEGIN HIDDEN TESTS
 check(stretched_shapes, expected, [(7, 11, 13), (9, 6, 8)], prediction=True, hidden="larger sizes")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def stretched_shapes(a, b, c):
     full = dict.fromkeys(["[a, b, c] + [b, 1]", "[a, 1, c] + [b, 1]"], (a, b, c))
     return {**full, "[a, b] + [a]": "error", "[a, 1] + [a]": (a, a), "[a] + [1, 1]": (1, a)}
 
-
 # %% wrong accidental-broadcast
 def stretched_shapes(a, b, c):
     full = dict.fromkeys(["[a, b, c] + [b, 1]", "[a, 1, c] + [b, 1]"], (a, b, c))
     return {**full, "[a, b] + [a]": "error", "[a, 1] + [a]": [a, 1], "[a] + [1, 1]": [1, a]}
 
-
 # %% wrong missing-dimension
 def stretched_shapes(a, b, c):
     full = dict.fromkeys(["[a, b, c] + [b, 1]", "[a, 1, c] + [b, 1]"], (a, b, c))
     return {**full, "[a, b] + [a]": "error", "[a, 1] + [a]": [a, a], "[a] + [1, 1]": [a]}
-
 
 # %% [markdown]
 # Comparisons broadcast too, and so do `where` and the mask of `masked_fill`. Comparing a column of
@@ -282,7 +254,6 @@ show.broadcast(labels=labels[:, None], classes=torch.arange(4), op="==")
 #
 # Hint: Compare a row of all the positions with a column of the lengths.
 
-
 # %% answer
 def length_mask(lengths, longest):
     """[batch] -> [batch, longest], bool"""
@@ -290,16 +261,13 @@ def length_mask(lengths, longest):
     return torch.arange(longest) < lengths[:, None]
     ### END SOLUTION
 
-
 # %% check
 def expected(lengths, longest):
     return tabulate([len(lengths), longest], lambda b, t: t in range(lengths[b]), torch.bool)
 
-
 def inputs(draw):
     longest = draw.size("longest>=3")
     return draw.ints("batch>=2", low=1, high=longest + 1), longest
-
 
 check(length_mask, expected, inputs, loops=False)
 ### BEGIN HIDDEN TESTS
@@ -307,26 +275,21 @@ others = [(torch.tensor([0, 3, 1]), 7), (torch.tensor([1]), 1), (torch.tensor([9
 check(length_mask, expected, others, hidden="empty sentences, and spare padding")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def length_mask(lengths, longest):
     return lengths.unsqueeze(-1) >= torch.arange(1, longest + 1).unsqueeze(0)
-
 
 # %% wrong wrong-boundary
 def length_mask(lengths, longest):
     return torch.arange(longest) <= lengths[:, None]
 
-
 # %% wrong accidental-broadcast
 def length_mask(lengths, longest):
     return torch.arange(longest) < lengths
 
-
 # %% wrong transposed
 def length_mask(lengths, longest):
     return torch.arange(longest)[:, None] < lengths
-
 
 # %% [markdown]
 # ## The stretch that nobody asked for
@@ -357,7 +320,6 @@ show.broadcast(predicted=predicted, target=target, op="-")
 #
 # Hint: Remove the dimension of size 1 from one side, or add one to the other. Do not do both.
 
-
 # %% answer
 def mean_error(predicted, target):
     """[n, 1], [n] -> []"""
@@ -365,39 +327,31 @@ def mean_error(predicted, target):
     return (predicted.squeeze(1) - target).abs().mean()
     ### END SOLUTION
 
-
 # %% check
 def expected(predicted, target):
     return sum(abs(predicted[i, 0] - target[i]) for i in range(len(target))) / len(target)
 
-
 check(mean_error, expected, lambda draw: (draw.floats("n 1"), draw.floats("n")), loops=False)
-
 
 ### BEGIN HIDDEN TESTS
 def inputs(draw):
     target = draw.floats("n", dtype=torch.float64)
     return target[:, None] + draw.floats("n 1", low=-0.5, high=0.5), target
 
-
 check(mean_error, expected, inputs, hidden="good predictions in float64")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def mean_error(predicted, target):
     return torch.abs(target[:, None] - predicted).sum() / len(target)
 
-
 # %% bug accidental-broadcast
 def mean_error(predicted, target):
     return (predicted - target).abs().mean()
 
-
 # %% wrong accidental-broadcast
 def mean_error(predicted, target):
     return (predicted.view(-1, 1) - target).abs().mean()
-
 
 # %% question why_constant [markdown]
 # ### Why does the model learn a constant?
@@ -443,14 +397,12 @@ show.reduce(cube, dim=(0, 2), op="mean", name="cube")
 #
 # Hint: Give `mean` the other three, as a tuple.
 
-
 # %% answer
 def channel_means(images):
     """[batch, channels, height, width] -> [channels]"""
     ### BEGIN SOLUTION
     return images.mean(dim=(0, 2, 3))
     ### END SOLUTION
-
 
 # %% check
 def expected(images):
@@ -459,42 +411,33 @@ def expected(images):
 
     return tabulate([images.size(1)], channel_mean, images.dtype)
 
-
 def inputs(draw):
     return draw.floats("batch channels>=2 height width")
 
-
 check(channel_means, expected, inputs, loops=False)
-
 
 ### BEGIN HIDDEN TESTS
 def inputs(draw):
     return draw.floats("batch 3 5 width", low=0, high=1, dtype=torch.float64)
 
-
 check(channel_means, expected, inputs, hidden="float64 images")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def channel_means(images):
     return images.transpose(0, 1).flatten(1).mean(1)
 
-
 # %% wrong wrong-dimension
 def channel_means(images):
     return images.mean(dim=1)
-
 
 # %% wrong wrong-dimension
 def channel_means(images):
     return images.mean(dim=(2, 3))
 
-
 # %% wrong wrong-operation
 def channel_means(images):
     return images.sum(dim=(0, 2, 3))
-
 
 # %% [markdown]
 # ## `keepdim`: reduce, then broadcast back
@@ -524,7 +467,6 @@ show.broadcast(marks=marks, means=marks.mean(dim=1, keepdim=True), op="-")
 #
 # Hint: In a chain, the second call counts the dimensions that the first one left.
 
-
 # %% answer
 def reduced_shapes(a, b, c):
     ### BEGIN SOLUTION
@@ -536,7 +478,6 @@ def reduced_shapes(a, b, c):
     }
     ### END SOLUTION
 
-
 # %% check
 def expected(a, b, c):
     t = torch.zeros(a, b, c)
@@ -547,30 +488,25 @@ def expected(a, b, c):
         "t.sum(dim=0).sum(dim=1)": t.sum(dim=0).sum(dim=1).shape,
     }
 
-
 check(reduced_shapes, expected, lambda draw: tuple(draw.shape("a>=2 b>=2 c>=2")), prediction=True)
 ### BEGIN HIDDEN TESTS
 check(reduced_shapes, expected, [(7, 11, 13), (1, 6, 8)], prediction=True, hidden="other sizes")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def reduced_shapes(a, b, c):
     once = {"t.sum(dim=1)": (a, c), "t.mean(dim=-1, keepdim=True)": (a, b, 1)}
     return {**once, "t.sum(dim=(0, 2), keepdim=True)": (1, b, 1), "t.sum(dim=0).sum(dim=1)": (b,)}
 
-
 # %% wrong missing-dimension
 def reduced_shapes(a, b, c):
     once = {"t.sum(dim=1)": [a, c], "t.mean(dim=-1, keepdim=True)": [a, b, 1]}
     return {**once, "t.sum(dim=(0, 2), keepdim=True)": [b, 1], "t.sum(dim=0).sum(dim=1)": [b]}
 
-
 # %% wrong wrong-dimension
 def reduced_shapes(a, b, c):
     once = {"t.sum(dim=1)": [a, c], "t.mean(dim=-1, keepdim=True)": [a, b, 1]}
     return {**once, "t.sum(dim=(0, 2), keepdim=True)": [1, b, 1], "t.sum(dim=0).sum(dim=1)": [c]}
-
 
 # %% exercise row_shares [markdown]
 # ### Fix the bug: the shares do not add up
@@ -583,7 +519,6 @@ def reduced_shapes(a, b, c):
 #
 # Hint: The totals must be a column.
 
-
 # %% answer
 def row_shares(counts):
     """[rows, cols] -> [rows, cols]"""
@@ -591,11 +526,9 @@ def row_shares(counts):
     return counts / counts.sum(dim=1, keepdim=True)
     ### END SOLUTION
 
-
 # %% check
 def expected(counts):
     return tabulate(counts.shape, lambda i, j: counts[i, j] / sum(counts[i].tolist()))
-
 
 check(row_shares, expected, lambda draw: draw.ints("rows cols", low=1, high=10), loops=False)
 ### BEGIN HIDDEN TESTS
@@ -603,21 +536,17 @@ others = [(torch.eye(4),), (torch.tensor([[0, 0.25, 0.25], [3, 0, 1]], dtype=tor
 check(row_shares, expected, others, hidden="floats, with zeros among them")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def row_shares(counts):
     return (counts.T / counts.sum(-1)).T
-
 
 # %% bug missing-dimension
 def row_shares(counts):
     return counts / counts.sum(dim=1)
 
-
 # %% wrong wrong-dimension
 def row_shares(counts):
     return counts / counts.sum(dim=0)
-
 
 # %% [markdown]
 # `var` and `std` are reductions too. The **variance** is the mean squared distance from the mean,
@@ -643,14 +572,12 @@ print("its root:    ", pair.var(correction=0).sqrt(), pair.std(correction=0))
 #
 # Hint: Reduce over dimension 0, and give `var` its `correction`. `eps` goes inside the `sqrt`.
 
-
 # %% answer
 def standardise(x, eps):
     """[n, features] -> [n, features]"""
     ### BEGIN SOLUTION
     return (x - x.mean(dim=0)) / (x.var(dim=0, correction=0) + eps).sqrt()
     ### END SOLUTION
-
 
 # %% check
 def expected(x, eps):
@@ -662,13 +589,10 @@ def expected(x, eps):
 
     return tabulate(x.shape, element, x.dtype)
 
-
 def inputs(draw):
     return draw.floats("n>=2 features"), draw.choice([0.1, 0.01])
 
-
 check(standardise, expected, inputs, loops=False)
-
 
 ### BEGIN HIDDEN TESTS
 def inputs(draw):
@@ -676,32 +600,26 @@ def inputs(draw):
     x[:, 0] = 4
     return x, 1e-5
 
-
 check(standardise, expected, inputs, hidden="constant columns, in float64")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def standardise(x, eps):
     centred = x - x.sum(0, keepdim=True) / len(x)
     return centred * torch.rsqrt(centred.square().mean(0, keepdim=True) + eps)
 
-
 # %% wrong wrong-scale
 def standardise(x, eps):
     return (x - x.mean(dim=0)) / (x.var(dim=0) + eps).sqrt()
-
 
 # %% wrong wrong-dimension
 def standardise(x, eps):
     mean, variance = x.mean(dim=1, keepdim=True), x.var(dim=1, correction=0, keepdim=True)
     return (x - mean) / (variance + eps).sqrt()
 
-
 # %% wrong wrong-dimension
 def standardise(x, eps):
     return (x - x.mean()) / (x.var(dim=0, correction=0) + eps).sqrt()
-
 
 # %% [markdown]
 # ## The largest, and where it is
@@ -736,7 +654,6 @@ votes - votes.max(dim=1, keepdim=True)
 # Hint: Compare the values with `threshold`, and use that mask on the positions, with `where` or
 # `masked_fill`.
 
-
 # %% answer
 def best_guess(chances, threshold):
     """[batch, classes] -> [batch], int64"""
@@ -744,7 +661,6 @@ def best_guess(chances, threshold):
     highest, classes = chances.max(dim=1)
     return classes.masked_fill(highest < threshold, -1)
     ### END SOLUTION
-
 
 # %% check
 def expected(chances, threshold):
@@ -754,11 +670,9 @@ def expected(chances, threshold):
 
     return tabulate([len(chances)], guess, torch.int64)
 
-
 def inputs(draw):
     weights = draw.floats("batch classes", low=0.1)
     return weights / weights.sum(1, keepdim=True), draw.choice([0.375, 0.4375, 0.5])
-
 
 just_enough = (torch.tensor([[0.25, 0.75], [0.625, 0.375]]), 0.75)
 check(best_guess, expected, [inputs, just_enough], loops=False)
@@ -767,28 +681,23 @@ tied = torch.tensor([[0, 4, 0, 4], [2, 2, 2, 2], [1, 1, 3, 3]], dtype=torch.floa
 check(best_guess, expected, [(tied, limit) for limit in (0, 0.375, 0.5, 1)], hidden="ties")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def best_guess(chances, threshold):
     return torch.where((chances >= threshold).any(-1), chances.argmax(-1), -1)
-
 
 # %% wrong wrong-dimension
 def best_guess(chances, threshold):
     highest, classes = chances.max(dim=0)
     return classes.masked_fill(highest < threshold, -1)
 
-
 # %% wrong wrong-boundary
 def best_guess(chances, threshold):
     highest, classes = chances.max(dim=1)
     return torch.where(highest > threshold, classes, -1)
 
-
 # %% wrong explained-error
 def best_guess(chances, threshold):
     return torch.where(chances.max(dim=1) >= threshold, chances.argmax(dim=1), -1)
-
 
 # %% [markdown]
 # `topk(k, dim)` gives the `k` largest, best first, again as values and indices. Its dimension does
@@ -821,7 +730,6 @@ print("share:", passed.float().mean(dim=1))
 #
 # Hint: Compare, ask whether `any` in the row matches, and average over the batch.
 
-
 # %% answer
 def top_k_accuracy(scores, labels, k):
     """[batch, classes], [batch] -> float"""
@@ -829,7 +737,6 @@ def top_k_accuracy(scores, labels, k):
     best = scores.topk(k, dim=1).indices
     return (best == labels[:, None]).any(dim=1).float().mean().item()
     ### END SOLUTION
-
 
 # %% check
 def expected(scores, labels, k):
@@ -839,50 +746,40 @@ def expected(scores, labels, k):
         right += beaten_by < k
     return right / len(labels)
 
-
 def inputs(draw):
     scores = draw.floats("batch classes>=4")
     return scores, draw.indices("batch", below="classes"), draw.integer(1, 3)
 
-
 check(top_k_accuracy, expected, inputs, loops=False)
-
 
 ### BEGIN HIDDEN TESTS
 def inputs(draw):
     scores = draw.floats("20 classes", high=-1)
     return scores, draw.indices(20, below="classes"), draw.integer(1, scores.size(1))
 
-
 check(top_k_accuracy, expected, inputs, hidden="larger batches, with any k")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def top_k_accuracy(scores, labels, k):
     beaten_by = (scores > scores.gather(1, labels[:, None])).sum(1)
     return int((beaten_by < k).sum()) / len(labels)
 
-
 # %% wrong accidental-broadcast
 def top_k_accuracy(scores, labels, k):
     return (scores.topk(k, dim=1).indices == labels).any(dim=1).float().mean().item()
-
 
 # %% wrong wrong-scale
 def top_k_accuracy(scores, labels, k):
     return (scores.topk(k, dim=1).indices == labels[:, None]).float().mean().item()
 
-
 # %% wrong wrong-type
 def top_k_accuracy(scores, labels, k):
     return (scores.topk(k, dim=1).indices == labels[:, None]).any(dim=1).float().mean()
 
-
 # %% wrong explained-error
 def top_k_accuracy(scores, labels, k):
     return (scores.topk(k, dim=1).indices == labels[:, None]).any(dim=1).mean().item()
-
 
 # %% [markdown]
 # ## Running totals
@@ -904,7 +801,6 @@ show(scores=scores, along_1=scores.cumsum(dim=1), along_0=scores.cumsum(dim=0))
 #
 # Hint: A document starts its own length before it ends.
 
-
 # %% answer
 def start_offsets(lengths):
     """[..., documents] -> [..., documents]"""
@@ -912,42 +808,33 @@ def start_offsets(lengths):
     return lengths.cumsum(dim=-1) - lengths
     ### END SOLUTION
 
-
 # %% check
 def expected(lengths):
     return tabulate(lengths.shape, lambda *at: sum(lengths[at[:-1]].tolist()[: at[-1]]))
 
-
 def inputs(draw):
     return draw.ints("rows documents>=2", low=1, high=10)
 
-
 check(start_offsets, expected, [inputs, (torch.tensor([3, 2, 4]),)], loops=False)
-
 
 ### BEGIN HIDDEN TESTS
 def inputs(draw):
     return draw.ints("2 rows documents", high=4)
 
-
 check(start_offsets, expected, inputs, hidden="more dimensions, and empty documents")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def start_offsets(lengths):
     return torch.cat([torch.zeros_like(lengths[..., :1]), lengths[..., :-1]], -1).cumsum(-1)
 
-
 # %% wrong off-by-one
 def start_offsets(lengths):
     return lengths.cumsum(dim=-1)
 
-
 # %% wrong wrong-dimension
 def start_offsets(lengths):
     return lengths.cumsum(dim=0) - lengths
-
 
 # %% [markdown]
 # ## Softmax
@@ -980,7 +867,6 @@ print("large, softmax:", large.softmax(dim=0))
 # Hint: Subtract each row's own maximum, take `exp`, and divide by each row's sum. Both reductions
 # are broadcast back.
 
-
 # %% answer
 def stable_softmax(scores):
     """[..., classes] -> [..., classes]"""
@@ -988,7 +874,6 @@ def stable_softmax(scores):
     weights = (scores - scores.amax(dim=-1, keepdim=True)).exp()
     return weights / weights.sum(dim=-1, keepdim=True)
     ### END SOLUTION
-
 
 # %% check
 def expected(scores):
@@ -999,10 +884,8 @@ def expected(scores):
 
     return tabulate(scores.shape, probability, scores.dtype)
 
-
 def inputs(draw):
     return draw.floats("rows classes", low=-3, high=3)
-
 
 extreme = (torch.tensor([[1000.0, 1001.0, 998.0], [-1000.0, -1002.0, -999.0]]),)
 check(
@@ -1018,29 +901,24 @@ others = [(wide,), (wide[0],), (wide.double().view(2, 2, 3),)]
 check(stable_softmax, expected, others, hidden="minus infinity, wide rows and other shapes")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def stable_softmax(scores):
     weights = torch.exp(scores - scores.max(-1).values[..., None])
     return weights / weights.sum(-1)[..., None]
 
-
 # %% wrong not-finite
 def stable_softmax(scores):
     return scores.exp() / scores.exp().sum(dim=-1, keepdim=True)
-
 
 # %% wrong not-finite
 def stable_softmax(scores):
     weights = (scores - scores.max()).exp()
     return weights / weights.sum(dim=-1, keepdim=True)
 
-
 # %% wrong missing-dimension
 def stable_softmax(scores):
     weights = (scores - scores.amax(dim=-1, keepdim=True)).exp()
     return weights / weights.sum(dim=-1)
-
 
 # %% [markdown]
 # ## Every pair of rows
@@ -1070,7 +948,6 @@ show.broadcast(homes=homes[:, None, :], shops=shops[None, :, :], op="-")
 #
 # Hint: `[n, 1, features]` minus `[m, features]`. Square it, reduce the features, and take the root.
 
-
 # %% answer
 def distances(a, b):
     """[n, features], [m, features] -> [n, m]"""
@@ -1078,54 +955,43 @@ def distances(a, b):
     return (a[:, None] - b).square().sum(dim=-1).sqrt()
     ### END SOLUTION
 
-
 # %% check
 def expected(a, b):
     return tabulate([len(a), len(b)], lambda i, j: math.dist(a[i].tolist(), b[j].tolist()), a.dtype)
-
 
 def inputs(draw):
     a, b = draw.ints("n>=2 features", low=-9, high=10), draw.ints("m features", low=-9, high=10)
     return a.float(), b.float()
 
-
 check(distances, expected, inputs, loops=False, without=["cdist"])
-
 
 ### BEGIN HIDDEN TESTS
 def inputs(draw):
     points = draw.ints("n features", dtype=torch.float64) / 4
     return points, points[1:]
 
-
 check(distances, expected, inputs, hidden="float64, with points that are in both sets")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def distances(a, b):
     return torch.linalg.vector_norm(a.unsqueeze(1) - b.unsqueeze(0), dim=2)
 
-
 # %% twin
 def distances(a, b):
     return ((a * a).sum(1, keepdim=True) + (b * b).sum(1) - 2 * a @ b.T).clamp(min=0) ** 0.5
-
 
 # %% wrong transposed
 def distances(a, b):
     return (a - b[:, None]).square().sum(dim=-1).sqrt()
 
-
 # %% wrong wrong-dimension
 def distances(a, b):
     return (a[:, None] - b).square().sum(dim=1).sqrt()
 
-
 # %% wrong accidental-broadcast
 def distances(a, b):
     return (a - b).square().sum(dim=-1).sqrt()
-
 
 # %% [markdown]
 # ## A mean over part of a row
@@ -1165,7 +1031,6 @@ print(torch.tensor([4, 2, 0]).clamp(min=1))
 # Hint: Use `mask[:, :, None]` both to clear the padding and to count. Sum both over the positions,
 # and clamp the count.
 
-
 # %% answer
 def masked_mean(words, mask):
     """[batch, length, size], [batch, length] -> [batch, size]"""
@@ -1173,7 +1038,6 @@ def masked_mean(words, mask):
     real = mask[:, :, None]
     return words.masked_fill(~real, 0).sum(dim=1) / real.sum(dim=1).clamp(min=1)
     ### END SOLUTION
-
 
 # %% check
 def expected(words, mask):
@@ -1185,13 +1049,10 @@ def expected(words, mask):
 
     return tabulate([batch, size], element, words.dtype)
 
-
 def inputs(draw):
     return draw.floats("batch length size"), draw.bools("batch length")
 
-
 check(masked_mean, expected, inputs, loops=False)
-
 
 ### BEGIN HIDDEN TESTS
 def inputs(draw):
@@ -1199,10 +1060,8 @@ def inputs(draw):
     words[~mask] = draw.choice([math.nan, math.inf])
     return words, mask
 
-
 check(masked_mean, expected, inputs, hidden="float64, with NaN or infinity in the padding")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def masked_mean(words, mask):
@@ -1210,34 +1069,28 @@ def masked_mean(words, mask):
     totals = torch.where(mask.unsqueeze(-1), words, 0).sum(1)
     return torch.where(counts > 0, totals / counts, 0)
 
-
 # %% wrong wrong-scale
 def masked_mean(words, mask):
     return words.masked_fill(~mask[:, :, None], 0).mean(dim=1)
-
 
 # %% wrong not-finite
 def masked_mean(words, mask):
     real = mask[:, :, None]
     return words.masked_fill(~real, 0).sum(dim=1) / real.sum(dim=1)
 
-
 # %% wrong not-finite
 def masked_mean(words, mask):
     real = mask[:, :, None]
     return (words * real).sum(dim=1) / real.sum(dim=1).clamp(min=1)
-
 
 # %% wrong inverted-mask
 def masked_mean(words, mask):
     real = mask[:, :, None]
     return words.masked_fill(real, 0).sum(dim=1) / real.sum(dim=1).clamp(min=1)
 
-
 # %% wrong missing-dimension
 def masked_mean(words, mask):
     return words.masked_fill(~mask[:, :, None], 0).sum(dim=1) / mask.sum(dim=1).clamp(min=1)
-
 
 # %% exercise k_means_step [markdown] points=3
 # ### Real work: one step of k-means
@@ -1262,7 +1115,6 @@ def masked_mean(words, mask):
 # gives each centre's total. Divide by the counts, and let `where` keep the centres whose count is
 # 0.
 
-
 # %% answer
 def k_means_step(points, centres):
     """[n, features], [k, features] -> [n], [k, features]"""
@@ -1273,7 +1125,6 @@ def k_means_step(points, centres):
     totals, counts = (member * points[:, None]).sum(dim=0), member.sum(dim=0)
     return nearest, torch.where(counts > 0, totals / counts, centres)
     ### END SOLUTION
-
 
 # %% check
 def expected(points, centres):
@@ -1288,14 +1139,11 @@ def expected(points, centres):
 
     return torch.tensor(nearest), tabulate(centres.shape, moved, centres.dtype)
 
-
 def inputs(draw):
     points = draw.ints(2 * draw.size("n"), "features", low=-20, high=20)
     return points.float(), draw.ints("k features", low=-20, high=20).float()
 
-
 check(k_means_step, expected, inputs, loops=False)
-
 
 ### BEGIN HIDDEN TESTS
 def inputs(draw):
@@ -1303,10 +1151,8 @@ def inputs(draw):
     centres = draw.ints("k features", high=4, dtype=torch.float64) / 2
     return points, torch.cat([centres, centres[:1]])
 
-
 check(k_means_step, expected, inputs, hidden="float64, with ties and unused centres")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def k_means_step(points, centres):
@@ -1316,13 +1162,11 @@ def k_means_step(points, centres):
     moved[counts == 0] = centres[counts == 0]
     return nearest, moved
 
-
 # %% wrong not-finite
 def k_means_step(points, centres):
     nearest = (points[:, None] - centres).square().sum(dim=-1).argmin(dim=1)
     member = (nearest[:, None] == torch.arange(len(centres)))[:, :, None]
     return nearest, (member * points[:, None]).sum(dim=0) / member.sum(dim=0)
-
 
 # %% wrong wrong-dimension
 def k_means_step(points, centres):
@@ -1331,7 +1175,6 @@ def k_means_step(points, centres):
     totals, counts = (member * points[:, None]).sum(dim=0), member.sum(dim=0)
     return nearest, torch.where(counts > 0, totals / counts, centres)
 
-
 # %% wrong wrong-operation
 def k_means_step(points, centres):
     nearest = (points[:, None] - centres).square().sum(dim=-1).argmax(dim=1)
@@ -1339,14 +1182,12 @@ def k_means_step(points, centres):
     totals, counts = (member * points[:, None]).sum(dim=0), member.sum(dim=0)
     return nearest, torch.where(counts > 0, totals / counts, centres)
 
-
 # %% wrong wrong-scale
 def k_means_step(points, centres):
     nearest = (points[:, None] - centres).square().sum(dim=-1).argmin(dim=1)
     member = (nearest[:, None] == torch.arange(len(centres)))[:, :, None]
     means = (member * points[:, None]).mean(dim=0)
     return nearest, torch.where(member.any(dim=0), means, centres)
-
 
 # %% [markdown]
 # ## Summary

@@ -43,7 +43,6 @@ show.matmul(u=u, v=v)
 #
 # Hint: Multiplying pairs and adding them up is one operator.
 
-
 # %% answer
 def total_cost(prices, amounts):
     """[items], [items] -> []"""
@@ -51,37 +50,30 @@ def total_cost(prices, amounts):
     return prices @ amounts
     ### END SOLUTION
 
-
 # %% check
 def expected(prices, amounts):
     total = sum(price * amount for price, amount in zip(prices.tolist(), amounts.tolist()))
     return torch.tensor(total, dtype=prices.dtype)
 
-
 def inputs(draw, dtype=torch.float32):
     return draw.floats("items?", low=1, dtype=dtype), draw.floats("items", low=0, dtype=dtype)
-
 
 check(total_cost, expected, inputs, loops=False)
 ### BEGIN HIDDEN TESTS
 check(total_cost, expected, lambda draw: inputs(draw, torch.float64), hidden="float64 prices")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def total_cost(prices, amounts):
     return (prices * amounts).sum()
-
 
 # %% wrong star-for-matmul
 def total_cost(prices, amounts):
     return prices * amounts
 
-
 # %% wrong wrong-type
 def total_cost(prices, amounts):
     return torch.dot(prices, amounts).item()
-
 
 # %% [markdown]
 # ## A matrix and a vector
@@ -110,7 +102,6 @@ show.matmul(counts=torch.tensor([10, 1]), m=m, at=(0,))
 #
 # Hint: Order the operands so that both `count`s stand next to the `@`.
 
-
 # %% answer
 def blend(vectors, weights):
     """[count, features], [count] -> [features]"""
@@ -118,43 +109,34 @@ def blend(vectors, weights):
     return weights @ vectors
     ### END SOLUTION
 
-
 # %% check
 def expected(vectors, weights):
     count, features = vectors.shape
     return tabulate([features], lambda f: sum(weights[i] * vectors[i, f] for i in range(count)))
 
-
 def inputs(draw):
     return draw.floats("count features"), draw.floats("count", low=0, high=1)
 
-
 check(blend, expected, inputs, loops=False)
-
 
 ### BEGIN HIDDEN TESTS
 def inputs(draw):
     return draw.ints("count features?"), draw.ints("count", low=-5, high=5)
 
-
 check(blend, expected, inputs, hidden="integers and negative weights")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def blend(vectors, weights):
     return (vectors * weights[:, None]).sum(0)
 
-
 # %% wrong transposed
 def blend(vectors, weights):
     return torch.mv(vectors, weights)
 
-
 # %% wrong star-for-matmul
 def blend(vectors, weights):
     return weights * vectors
-
 
 # %% [markdown]
 # ## Two matrices
@@ -197,14 +179,12 @@ show(
 #
 # Hint: Add up `morning[i, k] * evening[k, j]` over all `k`. That is a row times a column.
 
-
 # %% answer
 def two_legs(morning, evening):
     """[cities, cities], [cities, cities] -> [cities, cities]"""
     ### BEGIN SOLUTION
     return morning @ evening
     ### END SOLUTION
-
 
 # %% check
 def expected(morning, evening):
@@ -213,37 +193,29 @@ def expected(morning, evening):
         morning.shape, lambda i, j: sum(first[i][k] * second[k][j] for k in cities), morning.dtype
     )
 
-
 def inputs(draw):
     return draw.ints("cities>=2 cities", high=5), draw.ints("cities cities", high=5)
 
-
 check(two_legs, expected, inputs, loops=False)
-
 
 ### BEGIN HIDDEN TESTS
 def inputs(draw):
     return draw.floats("cities? cities", low=0), draw.floats("cities cities", low=0)
 
-
 check(two_legs, expected, inputs, hidden="counts held as floats, and tiny networks")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def two_legs(morning, evening):
     return (morning[:, :, None] * evening).sum(1)
 
-
 # %% bug star-for-matmul
 def two_legs(morning, evening):
     return morning * evening
 
-
 # %% wrong swapped-arguments
 def two_legs(morning, evening):
     return evening @ morning
-
 
 # %% [markdown]
 # ## When a product is refused
@@ -284,14 +256,12 @@ torch.dot(a, b)
 #
 # Hint: The dimension of the baskets must be summed away, so it goes next to the `@` on both sides.
 
-
 # %% answer
 def bought_together(baskets):
     """[baskets, items] -> [items, items]"""
     ### BEGIN SOLUTION
     return baskets.T @ baskets
     ### END SOLUTION
-
 
 # %% check
 def expected(baskets):
@@ -300,32 +270,26 @@ def expected(baskets):
 
     return tabulate([baskets.size(1)] * 2, both, baskets.dtype)
 
-
 def inputs(draw):
     return draw.bools("baskets? items").long()
-
 
 check(bought_together, expected, inputs, loops=False)
 ### BEGIN HIDDEN TESTS
 check(bought_together, expected, lambda draw: inputs(draw).float(), hidden="baskets of floats")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def bought_together(baskets):
     return (baskets[:, :, None] * baskets[:, None, :]).sum(0)
-
 
 # %% wrong swapped-arguments
 def bought_together(baskets):
     return baskets @ baskets.T
 
-
 # %% wrong reshaped-not-permuted
 def bought_together(baskets):
     count, items = baskets.shape
     return baskets.reshape(items, count) @ baskets
-
 
 # %% [markdown]
 # The other refusal is about dtypes. `*` promotes its operands to a common dtype, but **`@` never
@@ -349,14 +313,12 @@ a.to(weights.dtype) @ weights
 #
 # Hint: `.float()` always means float32. Ask `table` for its dtype.
 
-
 # %% answer
 def document_vectors(counts, table):
     """[documents, words], [words, features] -> [documents, features]"""
     ### BEGIN SOLUTION
     return counts.to(table.dtype) @ table
     ### END SOLUTION
-
 
 # %% check
 def expected(counts, table):
@@ -367,36 +329,29 @@ def expected(counts, table):
 
     return tabulate([len(counts), table.size(1)], entry, table.dtype)
 
-
 def inputs(draw, dtype=torch.float32):
     return draw.ints("documents words", high=4), draw.floats("words features", dtype=dtype)
-
 
 check(document_vectors, expected, inputs, loops=False)
 ### BEGIN HIDDEN TESTS
 check(document_vectors, expected, lambda draw: inputs(draw, torch.float64), hidden="float64 tables")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def document_vectors(counts, table):
     return torch.mm(counts.double(), table.double()).type_as(table)
-
 
 # %% bug explained-error
 def document_vectors(counts, table):
     return counts @ table
 
-
 # %% wrong wrong-dtype
 def document_vectors(counts, table):
     return counts @ table.long()
 
-
 # %% wrong wrong-dtype
 def document_vectors(counts, table):
     return counts.float() @ table.float()
-
 
 # %% [markdown]
 # ## The outer product
@@ -419,14 +374,12 @@ show.broadcast(column=u[:, None], row=torch.tensor([1, 10]), op="*")
 #
 # Hint: Make the positions with `arange`, take the outer product, and then call `.sin()`.
 
-
 # %% answer
 def position_waves(length, frequencies):
     """int, [waves] -> [length, waves]"""
     ### BEGIN SOLUTION
     return torch.outer(torch.arange(length), frequencies).sin()
     ### END SOLUTION
-
 
 # %% check
 def expected(length, frequencies):
@@ -435,38 +388,30 @@ def expected(length, frequencies):
 
     return tabulate([length, len(frequencies)], wave, frequencies.dtype)
 
-
 def inputs(draw):
     return draw.size("length>=2"), draw.floats("waves", low=0.1, high=2)
 
-
 check(position_waves, expected, inputs, loops=False)
-
 
 ### BEGIN HIDDEN TESTS
 def inputs(draw):
     return draw.size("length?"), draw.floats("waves", low=0, high=1, dtype=torch.float64)
 
-
 check(position_waves, expected, inputs, hidden="float64 frequencies and very short sentences")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def position_waves(length, frequencies):
     positions = torch.arange(length, dtype=frequencies.dtype)
     return torch.sin(positions[:, None] @ frequencies[None])
 
-
 # %% wrong swapped-arguments
 def position_waves(length, frequencies):
     return torch.outer(frequencies, torch.arange(length)).sin()
 
-
 # %% wrong accidental-broadcast
 def position_waves(length, frequencies):
     return (torch.arange(length) * frequencies).sin()
-
 
 # %% [markdown]
 # ## Batches
@@ -518,7 +463,6 @@ left @ left
 # Hint: A vector leaves nothing behind. In the last line, the batch shapes are `[b, 1]` and `[b]`:
 # what do they broadcast to?
 
-
 # %% answer
 def product_shapes(b, n, k, m):
     ### BEGIN SOLUTION
@@ -531,7 +475,6 @@ def product_shapes(b, n, k, m):
     }
     ### END SOLUTION
 
-
 # %% check
 def expected(b, n, k, m):
     x, w, v = torch.zeros(b, n, k), torch.zeros(k, m), torch.zeros(k)
@@ -543,36 +486,30 @@ def expected(b, n, k, m):
         "x[:, None] @ x.mT": (x[:, None] @ x.mT).shape,
     }
 
-
 check(product_shapes, expected, [(2, 3, 4, 5), (5, 4, 2, 3)], prediction=True)
 ### BEGIN HIDDEN TESTS
 check(product_shapes, expected, [(9, 7, 8, 6), (1, 6, 1, 7)], prediction=True, hidden="other sizes")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def product_shapes(b, n, k, m):
     shapes = (), (b, n, m), (b, n), (b, k, k), (b, b, n, n)
     return dict(zip(["v @ v", "x @ w", "x @ v", "x.mT @ x", "x[:, None] @ x.mT"], shapes))
 
-
 # %% wrong extra-dimension
 def product_shapes(b, n, k, m):
     shapes = [], [b, n, m], [b, n, 1], [b, k, k], [b, b, n, n]
     return dict(zip(["v @ v", "x @ w", "x @ v", "x.mT @ x", "x[:, None] @ x.mT"], shapes))
-
 
 # %% wrong extra-dimension
 def product_shapes(b, n, k, m):
     shapes = [1], [b, n, m], [b, n], [b, k, k], [b, b, n, n]
     return dict(zip(["v @ v", "x @ w", "x @ v", "x.mT @ x", "x[:, None] @ x.mT"], shapes))
 
-
 # %% wrong accidental-broadcast
 def product_shapes(b, n, k, m):
     shapes = [], [b, n, m], [b, n], [b, k, k], [b, 1, n, n]
     return dict(zip(["v @ v", "x @ w", "x @ v", "x.mT @ x", "x[:, None] @ x.mT"], shapes))
-
 
 # %% [markdown]
 # A **linear layer** is such a shared matrix, plus a vector called the bias. It stores one row of
@@ -595,14 +532,12 @@ print("output:", layer(torch.ones(8, 4, 3)).shape)
 # Hint: Keep `x` on the left, so that its leading dimensions stay in front, and transpose `weight`.
 # The bias then broadcasts.
 
-
 # %% answer
 def linear_layer(x, weight, bias):
     """[..., inputs], [outputs, inputs], [outputs] -> [..., outputs]"""
     ### BEGIN SOLUTION
     return x @ weight.T + bias
     ### END SOLUTION
-
 
 # %% check
 def expected(x, weight, bias):
@@ -612,11 +547,9 @@ def expected(x, weight, bias):
 
     return tabulate([*x.shape[:-1], len(bias)], output)
 
-
 def inputs(draw, leading="batch"):
     x = draw.floats(leading, "inputs", low=-3, high=3)
     return x, draw.floats("outputs inputs", low=-3, high=3), draw.floats("outputs")
-
 
 check(linear_layer, expected, inputs, loops=False, without=["linear"])
 ### BEGIN HIDDEN TESTS
@@ -624,26 +557,21 @@ others = [lambda draw: inputs(draw, ""), lambda draw: inputs(draw, "2 length")]
 check(linear_layer, expected, others, without=["linear"], hidden="inputs that are not 2-D")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def linear_layer(x, weight, bias):
     return (x[..., None, :] * weight).sum(-1) + bias
-
 
 # %% wrong transposed
 def linear_layer(x, weight, bias):
     return x @ weight + bias
 
-
 # %% wrong ignored-argument
 def linear_layer(x, weight, bias):
     return x @ weight.T
 
-
 # %% wrong explained-error
 def linear_layer(x, weight, bias):
     return torch.mm(x, weight.T) + bias
-
 
 # %% [markdown]
 # `@` cannot know that a 2-D tensor is meant as a **batch of vectors**. By rule 1 it is one matrix,
@@ -665,14 +593,12 @@ print("got:", list((matrices @ vectors).shape))
 #
 # Hint: Make each point a matrix of one column. Afterwards, remove that dimension and no other.
 
-
 # %% answer
 def move_each(matrices, points):
     """[batch, n, k], [batch, k] -> [batch, n]"""
     ### BEGIN SOLUTION
     return (matrices @ points[..., None])[..., 0]
     ### END SOLUTION
-
 
 # %% check
 def expected(matrices, points):
@@ -681,42 +607,33 @@ def expected(matrices, points):
 
     return tabulate(matrices.shape[:2], entry, points.dtype)
 
-
 def inputs(draw):
     return draw.ints("batch>=2 n k", low=-5, high=6), draw.ints("batch k", low=-5, high=6)
 
-
 check(move_each, expected, inputs, loops=False)
-
 
 ### BEGIN HIDDEN TESTS
 def inputs(draw):
     return draw.floats("batch? n k", low=-3, high=3), draw.floats("batch k")
 
-
 check(move_each, expected, inputs, hidden="floats, and batches of one or none")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def move_each(matrices, points):
     return (matrices * points[:, None, :]).sum(2)
 
-
 # %% bug accidental-broadcast
 def move_each(matrices, points):
     return matrices @ points
-
 
 # %% wrong missing-dimension
 def move_each(matrices, points):
     return torch.bmm(matrices, points.unsqueeze(2)).squeeze()
 
-
 # %% wrong extra-dimension
 def move_each(matrices, points):
     return matrices @ points[..., None]
-
 
 # %% [markdown]
 # ## `einsum`
@@ -754,14 +671,12 @@ show({rule: torch.einsum(rule, m, m) for rule in ["ik,ik->ik", "ik,ik->i", "ik,j
 #
 # Hint: Copy the letters from the formula, with a comma between operands. Only `p` follows the `->`.
 
-
 # %% answer
 def match_scores(users, taste, films):
     """[pairs, n], [n, m], [pairs, m] -> [pairs]"""
     ### BEGIN SOLUTION
     return torch.einsum("pi,ij,pj->p", users, taste, films)
     ### END SOLUTION
-
 
 # %% check
 def expected(users, taste, films):
@@ -771,11 +686,9 @@ def expected(users, taste, films):
 
     return tabulate([len(users)], score, users.dtype)
 
-
 def inputs(draw, pairs="pairs>=2", dtype=torch.float32):
     shapes = f"{pairs} n", "n m", f"{pairs} m"
     return tuple(draw.floats(shape, low=-2, high=2, dtype=dtype) for shape in shapes)
-
 
 check(match_scores, expected, inputs, loops=False)
 ### BEGIN HIDDEN TESTS
@@ -783,21 +696,17 @@ others = [lambda draw: inputs(draw, "pairs?", torch.float64)]
 check(match_scores, expected, others, hidden="float64, and one pair or none")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def match_scores(users, taste, films):
     return ((users @ taste) * films).sum(1)
-
 
 # %% wrong accidental-broadcast
 def match_scores(users, taste, films):
     return users @ taste @ films.T
 
-
 # %% wrong matmul-for-star
 def match_scores(users, taste, films):
     return ((users @ taste) @ films).sum(1)
-
 
 # %% exercise head_scores [markdown]
 # ### Scores for every head
@@ -811,14 +720,12 @@ def match_scores(users, taste, films):
 # Hint: The two operands share their letters for batch, head and size. Their positions need
 # different letters, since every query meets every key.
 
-
 # %% answer
 def head_scores(queries, keys):
     """[batch, n, heads, size], [batch, m, heads, size] -> [batch, heads, n, m]"""
     ### BEGIN SOLUTION
     return torch.einsum("bnhs,bmhs->bhnm", queries, keys)
     ### END SOLUTION
-
 
 # %% check
 def expected(queries, keys):
@@ -830,38 +737,30 @@ def expected(queries, keys):
 
     return tabulate([batch, heads, n, keys.size(1)], score, queries.dtype)
 
-
 def inputs(draw):
     return draw.ints("batch n heads size", high=9), draw.ints("batch m heads size", high=9)
 
-
 check(head_scores, expected, inputs, loops=False)
-
 
 ### BEGIN HIDDEN TESTS
 def inputs(draw):
     shapes = "batch n? heads size", "batch m heads size"
     return tuple(draw.floats(shape, dtype=torch.float64) for shape in shapes)
 
-
 check(head_scores, expected, inputs, hidden="float64, and no queries at all")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def head_scores(queries, keys):
     return queries.transpose(1, 2) @ keys.permute(0, 2, 3, 1)
 
-
 # %% wrong transposed
 def head_scores(queries, keys):
     return torch.einsum("bnhs,bmhs->bnmh", queries, keys)
 
-
 # %% wrong wrong-dimension
 def head_scores(queries, keys):
     return queries @ keys.mT
-
 
 # %% [markdown]
 # ## What a product costs
@@ -876,10 +775,8 @@ def head_scores(queries, keys):
 # %%
 import matplotlib.pyplot as plt
 
-
 def cost(n, k, m):
     return n * k * m
-
 
 sizes = [2**power for power in range(1, 13)]
 matrices_first = [cost(n, n, n) + cost(n, n, 1) for n in sizes]
@@ -916,7 +813,6 @@ show(
 #
 # Hint: Each `@` costs the product of its three sizes. Add the costs of the two.
 
-
 # %% answer
 def product_costs(n, d, r):
     ### BEGIN SOLUTION
@@ -926,7 +822,6 @@ def product_costs(n, d, r):
         "x @ (down @ up)": d * r * d + n * d * d,
     }
     ### END SOLUTION
-
 
 # %% check
 def expected(n, d, r):
@@ -942,30 +837,25 @@ def expected(n, d, r):
         "x @ (down @ up)": count(down, up) + count(x, down @ up),
     }
 
-
 check(product_costs, expected, [(3, 7, 2), (5, 11, 3)], prediction=True)
 ### BEGIN HIDDEN TESTS
 check(product_costs, expected, [(1, 64, 4), (20, 3, 9)], prediction=True, hidden="other sizes")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def product_costs(n, d, r):
     costs = r * d * n, n * d * r + n * r * d, d**2 * (n + r)
     return dict(zip(["x @ down", "(x @ down) @ up", "x @ (down @ up)"], costs))
 
-
 # %% wrong
 def product_costs(n, d, r):
     costs = n * d * r, 2 * n * d * r, 2 * n * d * r
     return dict(zip(["x @ down", "(x @ down) @ up", "x @ (down @ up)"], costs))
 
-
 # %% wrong
 def product_costs(n, d, r):
     costs = n * d * r, n * r * d, n * d * d
     return dict(zip(["x @ down", "(x @ down) @ up", "x @ (down @ up)"], costs))
-
 
 # %% exercise adapted [markdown]
 # ### A cheap adapter
@@ -978,14 +868,12 @@ def product_costs(n, d, r):
 #
 # Hint: In the second term, let `x` meet `down` first. That result is only `[n, r]`.
 
-
 # %% answer
 def adapted(x, weight, down, up):
     """[n, d], [d, m], [d, r], [r, m] -> [n, m]"""
     ### BEGIN SOLUTION
     return x @ weight + (x @ down) @ up
     ### END SOLUTION
-
 
 # %% check
 def expected(x, weight, down, up):
@@ -999,11 +887,9 @@ def expected(x, weight, down, up):
 
     return tabulate([len(x), weight.size(1)], entry, weight.dtype)
 
-
 def inputs(draw, dtype=torch.float32):
     shapes = "n d", "d m", "d r", "r m"
     return tuple(draw.floats(shape, low=-2, high=2, dtype=dtype) for shape in shapes)
-
 
 def stays_small(adapted):
     large = torch.ones(40, 50)
@@ -1019,28 +905,23 @@ def stays_small(adapted):
     with Watch():
         adapted(torch.ones(3, 40), large, torch.ones(40, 2), torch.ones(2, 50))
 
-
 check(adapted, expected, inputs, loops=False)
 check(adapted, inputs=[()], probe=stays_small)
 ### BEGIN HIDDEN TESTS
 check(adapted, expected, lambda draw: inputs(draw, torch.float64), hidden="float64 weights")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def adapted(x, weight, down, up):
     return torch.addmm((weight.T @ x.T).T, torch.einsum("nd,dr->nr", x, down), up)
-
 
 # %% wrong
 def adapted(x, weight, down, up):
     return x @ weight + x @ (down @ up)
 
-
 # %% wrong ignored-argument
 def adapted(x, weight, down, up):
     return x @ down @ up
-
 
 # %% [markdown]
 # ## Similarity
@@ -1074,7 +955,6 @@ show(stored=stored, dot_products=(stored @ query).round(), cosines=cosines.round
 # Hint: Divide each matrix by the norms of its rows, with `keepdim=True`. Multiply so that the
 # result is `[queries, documents]`. `topk` returns both things that you need.
 
-
 # %% answer
 def search(queries, documents, k):
     """[queries, features], [documents, features], int -> [queries, k], [queries, k]"""
@@ -1083,7 +963,6 @@ def search(queries, documents, k):
     documents = documents / torch.linalg.vector_norm(documents, dim=1, keepdim=True)
     return (queries @ documents.T).topk(k)
     ### END SOLUTION
-
 
 # %% check
 def expected(queries, documents, k):
@@ -1100,7 +979,6 @@ def expected(queries, documents, k):
         "rows": tabulate(shape, lambda q, place: ranked[q][place][1], torch.int64),
     }
 
-
 def probe(search, queries, documents, k):
     result = search(queries, documents, k)
     is_pair = isinstance(result, tuple | list) and [*map(torch.is_tensor, result)] == [True, True]
@@ -1110,14 +988,11 @@ def probe(search, queries, documents, k):
     require(not too_large, problem, "wrong-scale")
     return {"similarities": result[0], "rows": result[1]}
 
-
 def inputs(draw):
     queries, documents = draw.floats("queries features>=3"), draw.floats("documents>=2 features")
     return queries, documents, draw.integer(1, len(documents))
 
-
 check(search, expected, inputs, probe=probe, loops=False)
-
 
 ### BEGIN HIDDEN TESTS
 def inputs(draw):
@@ -1125,10 +1000,8 @@ def inputs(draw):
     documents = draw.floats("documents features", dtype=torch.float64)
     return queries * 100, documents / 100, len(documents)
 
-
 check(search, expected, inputs, probe=probe, tolerance=(1e-5, 1e-5), hidden="float64, all ranked")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def search(queries, documents, k):
@@ -1136,13 +1009,11 @@ def search(queries, documents, k):
     best, rows = cosines.sort(dim=1, descending=True)
     return best[:, :k], rows[:, :k]
 
-
 # %% wrong missing-dimension
 def search(queries, documents, k):
     queries = queries / torch.linalg.vector_norm(queries, dim=1, keepdim=True)
     documents = documents / torch.linalg.vector_norm(documents, dim=1)
     return (queries @ documents.T).topk(k)
-
 
 # %% wrong wrong-dimension
 def search(queries, documents, k):
@@ -1150,11 +1021,9 @@ def search(queries, documents, k):
     documents = documents / torch.linalg.vector_norm(documents, dim=1, keepdim=True)
     return (queries @ documents.T).topk(k, dim=0)
 
-
 # %% wrong wrong-scale
 def search(queries, documents, k):
     return (queries @ documents.T).topk(k)
-
 
 # %% [markdown]
 # ## Least squares
@@ -1197,7 +1066,6 @@ torch.linalg.lstsq(x, y).solution.round(decimals=2)
 #
 # Hint: `torch.eye(features)` is $I$. Build the two sides, and hand them to `torch.linalg.solve`.
 
-
 # %% answer
 def ridge(x, y, penalty):
     """[samples, features], [samples], float -> [features]"""
@@ -1205,7 +1073,6 @@ def ridge(x, y, penalty):
     identity = torch.eye(x.size(1), dtype=x.dtype)
     return torch.linalg.solve(x.T @ x + penalty * identity, x.T @ y)
     ### END SOLUTION
-
 
 # %% check
 def expected(x, y, penalty):
@@ -1222,11 +1089,9 @@ def expected(x, y, penalty):
 
     return tabulate([n], weight, x.dtype)
 
-
 def inputs(draw, dtype=torch.float32):
     x = draw.floats("samples features", low=-2, high=2, dtype=dtype)
     return x, draw.floats("samples", dtype=dtype), draw.number(0.5, 3)
-
 
 check(ridge, expected, inputs, loops=False, tolerance=(1e-3, 1e-3))
 ### BEGIN HIDDEN TESTS
@@ -1234,21 +1099,17 @@ others = [lambda draw: inputs(draw, torch.float64)]
 check(ridge, expected, others, tolerance=(1e-4, 1e-4), hidden="float64 data")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def ridge(x, y, penalty):
     return torch.linalg.inv(x.T @ x + penalty * torch.eye(x.shape[1])) @ (y @ x)
-
 
 # %% wrong accidental-broadcast
 def ridge(x, y, penalty):
     return torch.linalg.solve(x.T @ x + penalty, x.T @ y)
 
-
 # %% wrong star-for-matmul
 def ridge(x, y, penalty):
     return torch.linalg.inv(x.T @ x + penalty * torch.eye(x.size(1))) * (x.T @ y)
-
 
 # %% [markdown]
 # ## Attention
@@ -1321,7 +1182,6 @@ show.matmul(attention=attention.round(decimals=2), values=values, at=(1, 0))
 # Hint: One `[length, length]` mask broadcasts over all heads. At the end, undo the `transpose`
 # before you `flatten`: a reshape alone would mix up positions and heads.
 
-
 # %% answer
 def self_attention(x, w_qkv, w_out, heads):
     """[batch, length, features], [features, 3 * features], [features, features] -> like x"""
@@ -1336,7 +1196,6 @@ def self_attention(x, w_qkv, w_out, heads):
     attention = scores.masked_fill(~visible, -math.inf).softmax(dim=3)
     return (attention @ values).transpose(1, 2).flatten(2) @ w_out
     ### END SOLUTION
-
 
 # %% check
 def expected(x, w_qkv, w_out, heads):
@@ -1363,20 +1222,17 @@ def expected(x, w_qkv, w_out, heads):
             result.append([dot(joined, column) for column in out_of])
     return torch.tensor(result, dtype=x.dtype).view(x.shape)
 
-
 def inputs(draw, batch=2, dtype=torch.float32):
     length, heads, size = draw.shape("length heads size")
     features = heads * size
     shapes = (batch, length, features), (features, 3 * features), (features, features)
     return *(draw.floats(*shape, low=-1, high=1, dtype=dtype) for shape in shapes), heads
 
-
 check(self_attention, expected, inputs, loops=False, without=["scaled_dot_product_attention"])
 ### BEGIN HIDDEN TESTS
 others = [lambda draw: inputs(draw, draw.choice([1, 3]), torch.float64)]
 check(self_attention, expected, others, tolerance=(1e-5, 1e-5), hidden="float64 and other batches")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def self_attention(x, w_qkv, w_out, heads):
@@ -1387,7 +1243,6 @@ def self_attention(x, w_qkv, w_out, heads):
     attention = torch.where(later, -1e9, scores).softmax(-1)
     return torch.einsum("bhij,bjhs->bihs", attention, v).reshape(x.shape) @ w_out
 
-
 # %% wrong wrong-dimension
 def self_attention(x, w_qkv, w_out, heads):
     q, k, v = (t.unflatten(2, (heads, -1)).transpose(1, 2) for t in (x @ w_qkv).chunk(3, dim=2))
@@ -1395,7 +1250,6 @@ def self_attention(x, w_qkv, w_out, heads):
     visible = torch.ones(x.size(1), x.size(1), dtype=torch.bool).tril()
     attention = scores.masked_fill(~visible, -math.inf).softmax(dim=2)
     return (attention @ v).transpose(1, 2).flatten(2) @ w_out
-
 
 # %% wrong inverted-mask
 def self_attention(x, w_qkv, w_out, heads):
@@ -1405,7 +1259,6 @@ def self_attention(x, w_qkv, w_out, heads):
     attention = scores.masked_fill(visible, -math.inf).softmax(dim=-1)
     return (attention @ v).transpose(1, 2).flatten(2) @ w_out
 
-
 # %% wrong reshaped-not-permuted
 def self_attention(x, w_qkv, w_out, heads):
     q, k, v = (t.unflatten(2, (heads, -1)).transpose(1, 2) for t in (x @ w_qkv).chunk(3, dim=2))
@@ -1413,7 +1266,6 @@ def self_attention(x, w_qkv, w_out, heads):
     visible = torch.ones(x.size(1), x.size(1), dtype=torch.bool).tril()
     attention = scores.masked_fill(~visible, -math.inf).softmax(dim=-1)
     return (attention @ v).reshape(x.shape) @ w_out
-
 
 # %% [markdown]
 # ## Summary

@@ -20,7 +20,6 @@ from torch import nn
 
 from tensortutor import check, require, show, tabulate
 
-
 def by_nudging(f, x):
     """The gradient of `f` at `x`, the slow way: nudge each element, and see how `f` moves."""
 
@@ -30,7 +29,6 @@ def by_nudging(f, x):
         return (f(x.double() + nudge) - f(x.double() - nudge)).item() / 2e-5
 
     return tabulate(x.shape, slope, x.dtype)
-
 
 # %% [markdown]
 # ## A first gradient
@@ -71,7 +69,6 @@ torch.tensor([3, -1], requires_grad=True)
 # Hint: Make a floating tensor that requires grad. Call `backward` on the result of `f`, and then
 # read the `.grad` of your tensor. `backward` itself returns nothing.
 
-
 # %% answer
 def slope_at(f, x):
     """function, number -> float"""
@@ -81,15 +78,12 @@ def slope_at(f, x):
     return point.grad.item()
     ### END SOLUTION
 
-
 # %% check
 def expected(f, x):
     return by_nudging(f, torch.tensor(float(x))).item()
 
-
 def cubic(t):
     return t**3 - 2 * t
-
 
 def probe(slope_at, f, x):
     slope = slope_at(f, x)
@@ -97,24 +91,20 @@ def probe(slope_at, f, x):
     require(slope is not None, problem, "none-returned")
     return slope
 
-
 cases = [(cubic, 1.5), (cubic, -2.0), (torch.sin, 0.5), (torch.exp, 1.0)]
 check(slope_at, expected, cases, probe=probe)
 ### BEGIN HIDDEN TESTS
 check(slope_at, expected, [(cubic, 3), (torch.cos, 0), (torch.log, 4)], hidden="whole numbers")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def slope_at(f, x):
     point = torch.tensor(x, dtype=torch.float64).requires_grad_()
     return float(torch.autograd.grad(f(point), point)[0])
 
-
 # %% wrong none-returned
 def slope_at(f, x):
     return f(torch.tensor(float(x), requires_grad=True)).backward()
-
 
 # %% wrong wrong-type
 def slope_at(f, x):
@@ -122,13 +112,11 @@ def slope_at(f, x):
     f(point).backward()
     return point.grad
 
-
 # %% wrong explained-error
 def slope_at(f, x):
     point = torch.tensor(x, requires_grad=True)
     f(point).backward()
     return point.grad.item()
-
 
 # %% [markdown]
 # ## The graph and `grad_fn`
@@ -190,7 +178,6 @@ x.grad
 # Hint: A sum passes a gradient on as it is, a product multiplies it by the other factor, and a
 # square multiplies it by twice what was squared. Add up the paths.
 
-
 # %% answer
 def hand_gradients(a, b):
     ### BEGIN SOLUTION
@@ -202,7 +189,6 @@ def hand_gradients(a, b):
     }
     ### END SOLUTION
 
-
 # %% check
 def expected(a, b):
     results = {}
@@ -212,30 +198,25 @@ def expected(a, b):
         results[line] = leaf.grad.item()
     return results
 
-
 check(hand_gradients, expected, [(3.0, 5.0), (2.0, 7.0)], prediction=True)
 ### BEGIN HIDDEN TESTS
 check(hand_gradients, expected, [(-1.5, 0.0), (4.0, -2.5)], prediction=True, hidden="other values")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def hand_gradients(a, b):
     slopes = b, 1 + b, 2 * (a - b), (a + b) + a
     return dict(zip(["a * b", "a * b + a", "(b - a) ** 2", "(a + b) * a"], slopes))
 
-
 # %% wrong wrong-sign
 def hand_gradients(a, b):
     slopes = b, b + 1, 2 * (b - a), 2 * a + b
     return dict(zip(["a * b", "a * b + a", "(b - a) ** 2", "(a + b) * a"], slopes))
 
-
 # %% wrong
 def hand_gradients(a, b):
     slopes = b, b + 1, 2 * (a - b), a + b
     return dict(zip(["a * b", "a * b + a", "(b - a) ** 2", "(a + b) * a"], slopes))
-
 
 # %% [markdown]
 # ## Leaves
@@ -275,14 +256,12 @@ print("w.grad:", w.grad)
 #
 # Hint: Divide first, and ask for gradients afterwards.
 
-
 # %% answer
 def new_weights(rows, cols):
     """int, int -> [rows, cols]"""
     ### BEGIN SOLUTION
     return (torch.randn(rows, cols) / cols**0.5).requires_grad_()
     ### END SOLUTION
-
 
 # %% check
 def probe(new_weights, rows, cols):
@@ -297,32 +276,26 @@ def probe(new_weights, rows, cols):
     require(abs(spread / wanted - 1) < 0.1, problem, "wrong-scale")
     require(abs(w.mean().item()) < 0.1 * wanted, "The values should be centred on 0.")
 
-
 check(new_weights, inputs=[(400, 25), (100, 100)], probe=probe)
 ### BEGIN HIDDEN TESTS
 check(new_weights, inputs=[(1, 10000), (10000, 1)], probe=probe, hidden="one row or one column")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def new_weights(rows, cols):
     return nn.Parameter(torch.empty(rows, cols).normal_(std=cols**-0.5))
-
 
 # %% bug graph-kept
 def new_weights(rows, cols):
     return torch.randn(rows, cols, requires_grad=True) / cols**0.5
 
-
 # %% wrong gradient-cut
 def new_weights(rows, cols):
     return (torch.randn(rows, cols, requires_grad=True) / cols**0.5).detach()
 
-
 # %% wrong wrong-scale
 def new_weights(rows, cols):
     return torch.randn(rows, cols, requires_grad=True)
-
 
 # %% [markdown]
 # When you do want the gradient of a tensor in the middle, call `retain_grad()` on it before
@@ -348,7 +321,6 @@ show.graph(loss=loss, middle=middle, w=w)
 #
 # Hint: Give `hidden` a name, and ask it to keep its gradient before you call `backward`.
 
-
 # %% answer
 def inner_gradient(first, second, x):
     """function, function, tensor -> the shape of first(x)"""
@@ -359,11 +331,9 @@ def inner_gradient(first, second, x):
     return hidden.grad
     ### END SOLUTION
 
-
 # %% check
 def expected(x, w):
     return by_nudging(lambda hidden: hidden.sin().sum(), x @ w)
-
 
 def probe(inner_gradient, x, w):
     w.requires_grad_()
@@ -373,18 +343,15 @@ def probe(inner_gradient, x, w):
     require(w.grad is not None, "No gradient reached the weights of `first`.", "gradient-cut")
     return result
 
-
 def inputs(draw, batch="", dtype=torch.float32):
     shapes = f"{batch} inputs", "inputs outputs"
     return tuple(draw.floats(shape, low=-1, high=1, dtype=dtype) for shape in shapes)
-
 
 check(inner_gradient, expected, inputs, probe=probe)
 ### BEGIN HIDDEN TESTS
 others = [lambda draw: inputs(draw, "batch", torch.float64)]
 check(inner_gradient, expected, others, probe=probe, hidden="batches of float64")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def inner_gradient(first, second, x):
@@ -393,7 +360,6 @@ def inner_gradient(first, second, x):
     second(hidden).backward()
     return seen[0]
 
-
 # %% wrong none-returned
 def inner_gradient(first, second, x):
     hidden = first(x)
@@ -401,13 +367,11 @@ def inner_gradient(first, second, x):
     hidden.retain_grad()
     return hidden.grad
 
-
 # %% wrong gradient-cut
 def inner_gradient(first, second, x):
     hidden = first(x).detach().requires_grad_()
     second(hidden).backward()
     return hidden.grad
-
 
 # %% [markdown]
 # ## Gradients add up
@@ -453,7 +417,6 @@ loss.backward()
 # Hint: Clear `w.grad` once, and count all the samples. For each piece, divide the sum of its
 # squared errors by that count, and call `backward`.
 
-
 # %% answer
 def accumulate(w, pieces):
     """w: [features], a leaf that requires grad. Each piece: [samples, features], [samples]"""
@@ -464,12 +427,10 @@ def accumulate(w, pieces):
         ((x @ w - y).square().sum() / count).backward()
     ### END SOLUTION
 
-
 # %% check
 def expected(w, pieces):
     x, y = (torch.cat(parts).double() for parts in zip(*pieces))
     return {"w.grad": by_nudging(lambda w: ((x @ w - y) ** 2).mean(), w)}
-
 
 def probe(accumulate, w, pieces):
     passes = []
@@ -483,20 +444,17 @@ def probe(accumulate, w, pieces):
     require(torch.allclose(w.grad, clean, equal_nan=True), problem, "gradient-accumulated")
     return {"w.grad": w.grad}
 
-
 def inputs(draw, sizes=(3, 1), dtype=torch.float32):
     def some(*shape):
         return draw.floats(*shape, low=-2, high=2, dtype=dtype)
 
     return some("features"), [(some(n, "features"), some(n)) for n in sizes]
 
-
 check(accumulate, expected, inputs, probe=probe, unchanged=False)
 ### BEGIN HIDDEN TESTS
 others = [lambda draw: inputs(draw, [4]), lambda draw: inputs(draw, [2, 5, 1], torch.float64)]
 check(accumulate, expected, others, probe=probe, unchanged=False, hidden="other pieces, in float64")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def accumulate(w, pieces):
@@ -506,13 +464,11 @@ def accumulate(w, pieces):
         nn.functional.mse_loss(x @ w, y, reduction="sum").backward()
     w.grad /= sum(len(x) for x, _ in pieces)
 
-
 # %% wrong gradient-accumulated
 def accumulate(w, pieces):
     count = sum(len(y) for _, y in pieces)
     for x, y in pieces:
         ((x @ w - y).square().sum() / count).backward()
-
 
 # %% wrong wrong-scale
 def accumulate(w, pieces):
@@ -520,13 +476,11 @@ def accumulate(w, pieces):
     for x, y in pieces:
         (x @ w - y).square().sum().backward()
 
-
 # %% wrong
 def accumulate(w, pieces):
     w.grad = None
     for x, y in pieces:
         ((x @ w - y).square().mean() / len(pieces)).backward()
-
 
 # %% [markdown]
 # ## Not recording: `no_grad`
@@ -564,7 +518,6 @@ print("prediction:", prediction)
 #
 # Hint: Put the loop under `torch.no_grad()`, and test `p.grad is not None`.
 
-
 # %% answer
 def sgd_step(parameters, rate):
     """Changes each parameter, and returns nothing."""
@@ -576,12 +529,10 @@ def sgd_step(parameters, rate):
                 p.grad = None
     ### END SOLUTION
 
-
 # %% check
 def expected(values, gradients, rate):
     changes = [0 * v if g is None else -rate * g for v, g in zip(values, gradients)]
     return {"change in each parameter": changes}
-
 
 def probe(sgd_step, values, gradients, rate):
     parameters = [value.clone().requires_grad_() for value in values]
@@ -599,14 +550,11 @@ def probe(sgd_step, values, gradients, rate):
         require(cleared, "A gradient is left for the next round to add to.", "gradient-accumulated")
     return {"change in each parameter": changes}
 
-
 def inputs(draw):
     values = [draw.floats("rows cols"), draw.floats("rows")]
     return values, [draw.floats(*value.shape, low=1) for value in values], draw.number(0.1, 0.9)
 
-
 check(sgd_step, expected, inputs, probe=probe, unchanged=False)
-
 
 ### BEGIN HIDDEN TESTS
 def inputs(draw):
@@ -614,17 +562,14 @@ def inputs(draw):
     gradients = [None, draw.floats(low=1), None, draw.floats("n 2 2")]
     return values, gradients, draw.number(0.1, 2)
 
-
 check(sgd_step, expected, inputs, probe=probe, unchanged=False, hidden="unused parameters")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def sgd_step(parameters, rate):
     for p in (p for p in parameters if p.grad is not None):
         p.detach().add_(p.grad, alpha=-rate)
         p.grad.zero_()
-
 
 # %% wrong write-lost
 def sgd_step(parameters, rate):
@@ -634,14 +579,12 @@ def sgd_step(parameters, rate):
                 p = p - rate * p.grad
                 p.grad = None
 
-
 # %% wrong gradient-accumulated
 def sgd_step(parameters, rate):
     with torch.no_grad():
         for p in parameters:
             if p.grad is not None:
                 p -= rate * p.grad
-
 
 # %% wrong wrong-sign
 def sgd_step(parameters, rate):
@@ -651,14 +594,12 @@ def sgd_step(parameters, rate):
                 p += rate * p.grad
                 p.grad = None
 
-
 # %% wrong explained-error
 def sgd_step(parameters, rate):
     for p in parameters:
         if p.grad is not None:
             p -= rate * p.grad
             p.grad = None
-
 
 # %% [markdown]
 # ## Cutting the graph: `detach`
@@ -696,7 +637,6 @@ show.graph(loss=loss, error=error, w=w)
 #
 # Hint: Two 0-dim tensors can simply be added. Their sum requires grad whenever one of them does.
 
-
 # %% answer
 def penalised_loss(w, x, y, strength):
     """[features], [samples, features], [samples], float -> []"""
@@ -706,18 +646,15 @@ def penalised_loss(w, x, y, strength):
     return error + penalty
     ### END SOLUTION
 
-
 # %% check
 def expected(w, x, y, strength):
     terms = [(row.dot(w) - target) ** 2 / len(y) for row, target in zip(x, y)]
     return sum(terms + [strength * weight**2 for weight in w])
 
-
 def inputs(draw, dtype=torch.float32):
     shapes = "features", "samples features", "samples"
     tensors = [draw.floats(shape, low=-2, high=2, dtype=dtype) for shape in shapes]
     return *tensors, draw.number(0.1, 0.9)
-
 
 check(penalised_loss, expected, inputs, gradients=True)
 ### BEGIN HIDDEN TESTS
@@ -725,11 +662,9 @@ others = [lambda draw: inputs(draw, torch.float64)]
 check(penalised_loss, expected, others, gradients=True, hidden="float64 weights")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def penalised_loss(w, x, y, strength):
     return torch.stack([nn.functional.mse_loss(x @ w, y), strength * (w @ w)]).sum()
-
 
 # %% bug gradient-cut
 def penalised_loss(w, x, y, strength):
@@ -737,13 +672,11 @@ def penalised_loss(w, x, y, strength):
     penalty = strength * w.square().sum()
     return torch.tensor([error.item(), penalty.item()], requires_grad=True).sum()
 
-
 # %% wrong gradient-cut
 def penalised_loss(w, x, y, strength):
     error = (x @ w - y).square().mean()
     penalty = strength * w.square().sum()
     return error + penalty.item()
-
 
 # %% [markdown]
 # Some operations stop a gradient by their nature. Comparisons and `argmax` give booleans and
@@ -767,7 +700,6 @@ x.grad
 # Hint: Which `c` makes that sum equal to `x.round()`? Compute it, and make it a constant with
 # `detach`.
 
-
 # %% answer
 def round_through(x):
     """any shape -> the same shape"""
@@ -775,11 +707,9 @@ def round_through(x):
     return x + (x.round() - x).detach()
     ### END SOLUTION
 
-
 # %% check
 def expected(x, arriving):
     return {"values": tabulate(x.shape, lambda *i: round(x[i].item()), x.dtype), "x.grad": arriving}
-
 
 def probe(round_through, x, arriving):
     result = round_through(x.requires_grad_())
@@ -789,10 +719,8 @@ def probe(round_through, x, arriving):
     require(x.grad is not None and x.grad.any(), "No gradient gets through.", "gradient-cut")
     return {"values": result, "x.grad": x.grad}
 
-
 def inputs(draw, shape="n", dtype=torch.float32):
     return draw.floats(shape, dtype=dtype), draw.floats(shape, low=1, dtype=dtype)
-
 
 check(round_through, expected, inputs, probe=probe, loops=False)
 ### BEGIN HIDDEN TESTS
@@ -800,26 +728,21 @@ others = [lambda draw: inputs(draw, "rows cols", torch.float64), lambda draw: in
 check(round_through, expected, others, probe=probe, hidden="other shapes and float64")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def round_through(x):
     return x.detach().round() + (x - x.detach())
-
 
 # %% wrong gradient-cut
 def round_through(x):
     return x + (x.round() - x)
 
-
 # %% wrong gradient-cut
 def round_through(x):
     return x.round().detach().requires_grad_()
 
-
 # %% wrong swapped-arguments
 def round_through(x):
     return x + (x - x.round()).detach()
-
 
 # %% exercise is_tracked [markdown]
 # ### Predict what is tracked
@@ -833,7 +756,6 @@ def round_through(x):
 # Hint: One such path is enough. A copy made by `clone` is a step like any other; `detach`, `item`
 # and a comparison each break the path.
 
-
 # %% answer
 def is_tracked(p_marked, q_marked):
     ### BEGIN SOLUTION
@@ -846,37 +768,31 @@ def is_tracked(p_marked, q_marked):
     }
     ### END SOLUTION
 
-
 # %% check
 def expected(p_marked, q_marked):
     p, q = torch.ones(2, requires_grad=p_marked), torch.ones(2, requires_grad=q_marked)
     lines = ["p * q", "p.clone()", "p.detach() + q", "(p > q).float()", "p / q.sum().item()"]
     return {line: eval(line, {"p": p, "q": q}).requires_grad for line in lines}
 
-
 check(is_tracked, expected, [(True, False), (False, True), (False, False)], prediction=True)
 ### BEGIN HIDDEN TESTS
 check(is_tracked, expected, [(True, True)], prediction=True, hidden="two marked tensors")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def is_tracked(p_marked, q_marked):
     lines = ["p * q", "p.clone()", "p.detach() + q", "(p > q).float()", "p / q.sum().item()"]
     return dict(zip(lines, [any([p_marked, q_marked]), p_marked, q_marked, False, p_marked]))
 
-
 # %% wrong
 def is_tracked(p_marked, q_marked):
     lines = ["p * q", "p.clone()", "p.detach() + q", "(p > q).float()", "p / q.sum().item()"]
     return dict(zip(lines, [p_marked or q_marked, False, q_marked, False, p_marked]))
 
-
 # %% wrong
 def is_tracked(p_marked, q_marked):
     lines = ["p * q", "p.clone()", "p.detach() + q", "(p > q).float()", "p / q.sum().item()"]
     return dict(zip(lines, [p_marked and q_marked, p_marked, q_marked, False, p_marked]))
-
 
 # %% [markdown]
 # ## `backward(v)`
@@ -940,7 +856,6 @@ print("data.requires_grad:", data.requires_grad)
 # Hint: Make a leaf of your own. For each `v`, set its `.grad` to `None`, call
 # `backward(v, retain_graph=True)` on the output, and collect the `.grad`. Then `stack` the rows.
 
-
 # %% answer
 def jacobian(f, x):
     """function, [inputs] -> [outputs, inputs]"""
@@ -955,28 +870,23 @@ def jacobian(f, x):
     return torch.stack(rows)
     ### END SOLUTION
 
-
 # %% check
 def expected(w, x):
     return torch.stack([by_nudging(lambda x, row=row: (row * x).sum().sin(), x) for row in w])
-
 
 def probe(jacobian, w, x):
     result = jacobian(lambda x: (w @ x).sin(), x)
     require(not x.requires_grad, "The caller's `x` now requires grad.", "input-changed")
     return result
 
-
 def inputs(draw, dtype=torch.float32):
     shapes = "outputs inputs", "inputs"
     return tuple(draw.floats(shape, low=-1, high=1, dtype=dtype) for shape in shapes)
-
 
 check(jacobian, expected, inputs, probe=probe)
 ### BEGIN HIDDEN TESTS
 check(jacobian, expected, lambda draw: inputs(draw, torch.float64), probe=probe, hidden="float64")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def jacobian(f, x):
@@ -987,7 +897,6 @@ def jacobian(f, x):
 
     return torch.stack([row(i) for i in range(len(f(x)))])
 
-
 # %% wrong gradient-accumulated
 def jacobian(f, x):
     own = x.detach().requires_grad_()
@@ -996,7 +905,6 @@ def jacobian(f, x):
         y.backward(v, retain_graph=True)
         rows.append(own.grad.clone())
     return torch.stack(rows)
-
 
 # %% wrong explained-error
 def jacobian(f, x):
@@ -1008,7 +916,6 @@ def jacobian(f, x):
         rows.append(own.grad)
     return torch.stack(rows)
 
-
 # %% wrong input-changed
 def jacobian(f, x):
     y, rows = f(x.requires_grad_()), []
@@ -1017,7 +924,6 @@ def jacobian(f, x):
         y.backward(v, retain_graph=True)
         rows.append(x.grad)
     return torch.stack(rows)
-
 
 # %% [markdown]
 # ## `autograd.grad`
@@ -1052,7 +958,6 @@ print(first.item(), second.item())
 # Hint: Make a leaf of your own from the image, and ask `torch.autograd.grad` for that leaf only.
 # Take the gradient out of the tuple before you call `.abs()`.
 
-
 # %% answer
 def saliency(score, image):
     """function, any shape -> the same shape"""
@@ -1062,11 +967,9 @@ def saliency(score, image):
     return gradient.abs()
     ### END SOLUTION
 
-
 # %% check
 def expected(w, image):
     return by_nudging(lambda image: (w * image).sin().sum(), image).abs()
-
 
 def probe(saliency, w, image):
     w.requires_grad_().grad = torch.ones_like(w)
@@ -1078,10 +981,8 @@ def probe(saliency, w, image):
     require(not attached, "The result has a graph behind it.", "graph-kept")
     return result
 
-
 def inputs(draw, shape="height width", dtype=torch.float32):
     return tuple(draw.floats(shape, low=-2, high=2, dtype=dtype) for _ in range(2))
-
 
 check(saliency, expected, inputs, probe=probe)
 ### BEGIN HIDDEN TESTS
@@ -1089,13 +990,11 @@ others = [lambda draw: inputs(draw, "3 2 width", torch.float64)]
 check(saliency, expected, others, probe=probe, hidden="colour images in float64")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def saliency(score, image):
     own = image.clone().requires_grad_()
     score(own).backward(inputs=[own])
     return abs(own.grad)
-
 
 # %% wrong gradient-accumulated
 def saliency(score, image):
@@ -1103,18 +1002,15 @@ def saliency(score, image):
     score(own).backward()
     return own.grad.abs()
 
-
 # %% wrong input-changed
 def saliency(score, image):
     image.requires_grad_()
     return torch.autograd.grad(score(image), [image])[0].abs()
 
-
 # %% wrong graph-kept
 def saliency(score, image):
     own = image.detach().requires_grad_()
     return torch.autograd.grad(score(own), [own], create_graph=True)[0].abs()
-
 
 # %% [markdown]
 # ## Writing in place
@@ -1146,7 +1042,6 @@ y.sum().backward()
 #
 # Hint: Assigning to elements works in place. `masked_fill` and `torch.where` make a new tensor.
 
-
 # %% answer
 def drop_weights(scores, dropped):
     """[..., n], [..., n] -> [..., n]"""
@@ -1154,16 +1049,13 @@ def drop_weights(scores, dropped):
     return scores.softmax(dim=-1).masked_fill(dropped, 0)
     ### END SOLUTION
 
-
 # %% check
 def expected(scores, dropped):
     weights = scores.softmax(-1)
     return tabulate(scores.shape, lambda *i: weights[i] * (0 if dropped[i] else 1))
 
-
 def inputs(draw, shape="rows n", dtype=torch.float32):
     return draw.floats(shape, low=-2, high=2, dtype=dtype), draw.bools(shape)
-
 
 check(drop_weights, expected, inputs, gradients=True, loops=False)
 ### BEGIN HIDDEN TESTS
@@ -1171,13 +1063,11 @@ others = [lambda draw: inputs(draw, "n"), lambda draw: inputs(draw, "2 2 n", tor
 check(drop_weights, expected, others, gradients=True, hidden="other shapes and float64")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def drop_weights(scores, dropped):
     weights = scores.softmax(dim=-1).clone()
     weights[dropped] = 0
     return weights
-
 
 # %% bug explained-error
 def drop_weights(scores, dropped):
@@ -1185,18 +1075,15 @@ def drop_weights(scores, dropped):
     weights[dropped] = 0
     return weights
 
-
 # %% wrong gradient-cut
 def drop_weights(scores, dropped):
     weights = scores.softmax(dim=-1).detach()
     weights[dropped] = 0
     return weights
 
-
 # %% wrong inverted-mask
 def drop_weights(scores, dropped):
     return scores.softmax(dim=-1) * dropped
-
 
 # %% [markdown]
 # ## Gradients through views
@@ -1232,7 +1119,6 @@ show.reduce(arriving, 0, name="arriving")
 # Hint: Count how often each element appears, and what it is multiplied by. The last line is
 # `a * b + b * c`.
 
-
 # %% answer
 def view_gradients(a, b, c):
     ### BEGIN SOLUTION
@@ -1244,7 +1130,6 @@ def view_gradients(a, b, c):
     }
     ### END SOLUTION
 
-
 # %% check
 def expected(a, b, c):
     results = {}
@@ -1254,30 +1139,25 @@ def expected(a, b, c):
         results[line] = x.grad.tolist()
     return results
 
-
 check(view_gradients, expected, [(2.0, 3.0, 7.0), (5.0, 9.0, 6.0)], prediction=True)
 ### BEGIN HIDDEN TESTS
 check(view_gradients, expected, [(-1.5, 0.0, 8.0)], prediction=True, hidden="other values")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def view_gradients(a, b, c):
     lines = ["x[1:].sum()", "x[[0, 0, 2]].sum()", "x.expand(4, 3).sum()", "x[:2] @ x[1:]"]
     return dict(zip(lines, [(0.0, 1.0, 1.0), (2.0, 0.0, 1.0), [4.0] * 3, (b, c + a, b)]))
 
-
 # %% wrong
 def view_gradients(a, b, c):
     lines = ["x[1:].sum()", "x[[0, 0, 2]].sum()", "x.expand(4, 3).sum()", "x[:2] @ x[1:]"]
     return dict(zip(lines, [[0, 1, 1], [1, 0, 1], [1, 1, 1], [b, a + c, b]]))
 
-
 # %% wrong
 def view_gradients(a, b, c):
     lines = ["x[1:].sum()", "x[[0, 0, 2]].sum()", "x.expand(4, 3).sum()", "x[:2] @ x[1:]"]
     return dict(zip(lines, [[1, 1], [2, 0, 1], [4, 4, 4], [b, a + c, b]]))
-
 
 # %% [markdown]
 # ## A step of your own
@@ -1286,7 +1166,6 @@ def view_gradients(a, b, c):
 # `torch.autograd.Function`. `forward` computes the result, and saves what will be needed.
 # `backward` is handed the gradient that arrives, multiplies it by the step's own slope, and returns
 # one gradient for each input. You call it through `apply`.
-
 
 # %%
 class Cube(torch.autograd.Function):
@@ -1299,7 +1178,6 @@ class Cube(torch.autograd.Function):
     def backward(ctx, arriving):
         (x,) = ctx.saved_tensors
         return arriving * 3 * x**2
-
 
 x = torch.tensor([1.0, 2.0], dtype=torch.float64, requires_grad=True)
 show.graph(y=Cube.apply(x), x=x, backward=torch.tensor([1.0, 10.0]))
@@ -1326,7 +1204,6 @@ torch.autograd.gradcheck(Cube.apply, (x,))
 # Hint: Unpack `ctx.saved_tensors` in the order in which they were saved. Where `h` is 0, so are `a`
 # and `b`: if you divide by 1 in those places, you get the 0 that you want.
 
-
 # %% answer
 class Hypot(torch.autograd.Function):
     @staticmethod
@@ -1344,14 +1221,12 @@ class Hypot(torch.autograd.Function):
         return share * a, share * b
         ### END SOLUTION
 
-
 # %% check
 def expected(a, b, arriving):
     return {
         "a.grad": by_nudging(lambda a: (a.hypot(b.double()) * arriving).sum(), a),
         "b.grad": by_nudging(lambda b: (b.hypot(a.double()) * arriving).sum(), b),
     }
-
 
 def probe(Hypot, a, b, arriving):
     Hypot.apply(a.requires_grad_(), b.requires_grad_()).backward(0 * arriving)
@@ -1365,24 +1240,19 @@ def probe(Hypot, a, b, arriving):
     require(torch.equal(h, before), "`backward` wrote into the saved `h`.", "input-changed")
     return {"a.grad": a.grad, "b.grad": b.grad}
 
-
 def inputs(draw):
     return draw.floats("n"), draw.floats("n", low=1), draw.floats("n")
 
-
 origin = torch.tensor([3.0, 0.0]), torch.tensor([4.0, 0.0]), torch.tensor([10.0, 10.0])
 check(Hypot, expected, [inputs, origin], probe=probe)
-
 
 ### BEGIN HIDDEN TESTS
 def inputs(draw):
     a, b, arriving = (draw.floats("n 2", dtype=torch.float64) for _ in range(3))
     return a * draw.bools("n 2"), b * draw.bools("n 2"), arriving
 
-
 check(Hypot, expected, inputs, probe=probe, tolerance=(1e-4, 1e-4), hidden="matrices with zeros")
 ### END HIDDEN TESTS
-
 
 # %% twin
 class Hypot(torch.autograd.Function):
@@ -1396,7 +1266,6 @@ class Hypot(torch.autograd.Function):
     def backward(ctx, arriving):
         a, b, h = ctx.saved_tensors
         return tuple(torch.where(h > 0, arriving * side / h, 0) for side in (a, b))
-
 
 # %% wrong input-changed
 class Hypot(torch.autograd.Function):
@@ -1412,7 +1281,6 @@ class Hypot(torch.autograd.Function):
         h[h == 0] = 1
         return arriving * a / h, arriving * b / h
 
-
 # %% wrong ignored-argument
 class Hypot(torch.autograd.Function):
     @staticmethod
@@ -1426,7 +1294,6 @@ class Hypot(torch.autograd.Function):
         a, b, h = ctx.saved_tensors
         return (a / h).nan_to_num(), (b / h).nan_to_num()
 
-
 # %% wrong not-finite
 class Hypot(torch.autograd.Function):
     @staticmethod
@@ -1439,7 +1306,6 @@ class Hypot(torch.autograd.Function):
     def backward(ctx, arriving):
         a, b, h = ctx.saved_tensors
         return arriving * a / h, arriving * b / h
-
 
 # %% [markdown]
 # ## Gradient descent by hand
@@ -1455,7 +1321,6 @@ torch.manual_seed(0)
 xs = torch.linspace(-1, 1, 40)
 ys = 2 * xs - 1 + 0.4 * (torch.rand(40) - 0.5)
 
-
 def fit_line(rate):
     line = torch.zeros(2, requires_grad=True)  # slope and intercept
     losses = []
@@ -1467,7 +1332,6 @@ def fit_line(rate):
         line.grad = None
         losses.append(loss.item())
     return line.detach(), losses
-
 
 _, (left, right) = plt.subplots(1, 2, figsize=(8, 3), layout="constrained")
 for rate, style in [(0.02, "--"), (0.3, "-"), (1.02, ":")]:
@@ -1510,7 +1374,6 @@ plt.show()
 # Hint: Make your leaf from a `clone`. In each step: `backward`, update under `no_grad`, and clear
 # the gradient. `detach` what you return.
 
-
 # %% answer
 def descend(f, start, rate, steps):
     """function, any shape, float, int -> the shape of start"""
@@ -1524,14 +1387,12 @@ def descend(f, start, rate, steps):
     return point.detach()
     ### END SOLUTION
 
-
 # %% check
 def expected(target, start, rate, steps):
     point = start
     for _ in range(steps):
         point = point - rate * by_nudging(lambda p: (p - target).cosh().sum(), point)
     return point
-
 
 def probe(descend, target, start, rate, steps):
     result = descend(lambda p: (p - target).cosh().sum(), start, rate, steps)
@@ -1540,11 +1401,9 @@ def probe(descend, target, start, rate, steps):
     require(not attached, "The result still requires grad.", "graph-kept")
     return result
 
-
 def inputs(draw, shape="n", steps=3, dtype=torch.float32):
     target, start = (draw.floats(shape, low=-1, high=1, dtype=dtype) for _ in range(2))
     return target, start, draw.number(0.1, 0.4), steps
-
 
 check(descend, expected, inputs, probe=probe)
 ### BEGIN HIDDEN TESTS
@@ -1552,7 +1411,6 @@ others = [lambda draw: inputs(draw, "2 2", draw.choice([1, 5]), torch.float64)]
 others += [lambda draw: inputs(draw, steps=0)]
 check(descend, expected, others, probe=probe, hidden="matrices, and other numbers of steps")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def descend(f, start, rate, steps):
@@ -1562,7 +1420,6 @@ def descend(f, start, rate, steps):
         point = point - rate * torch.autograd.grad(f(own), own)[0]
     return point
 
-
 # %% wrong gradient-accumulated
 def descend(f, start, rate, steps):
     point = start.clone().requires_grad_()
@@ -1571,7 +1428,6 @@ def descend(f, start, rate, steps):
         with torch.no_grad():
             point -= rate * point.grad
     return point.detach()
-
 
 # %% wrong input-changed
 def descend(f, start, rate, steps):
@@ -1583,7 +1439,6 @@ def descend(f, start, rate, steps):
         point.grad = None
     return point.detach()
 
-
 # %% wrong graph-kept
 def descend(f, start, rate, steps):
     point = start.clone().requires_grad_()
@@ -1594,14 +1449,12 @@ def descend(f, start, rate, steps):
         point.grad = None
     return point
 
-
 # %% [markdown]
 # ## `nn.Module` and an optimizer
 #
 # A real model has hundreds of leaves, and an `nn.Module` keeps track of them. An `nn.Parameter` is
 # a leaf that requires grad. Assign one to `self`, or a whole layer such as `nn.Linear`, and
 # `parameters()` will find it. Calling the module runs its `forward`.
-
 
 # %%
 class Line(nn.Module):
@@ -1612,7 +1465,6 @@ class Line(nn.Module):
 
     def forward(self, x):
         return self.slope * x + self.intercept
-
 
 model = Line()
 show.graph(y=model(torch.tensor(3.0)), model=model, backward=True)
@@ -1655,7 +1507,6 @@ for name, parameter in model.named_parameters():
 # Hint: For each batch: `zero_grad`, loss, `backward`, `step`. After the batches, compute the
 # validation loss under `torch.no_grad()`, and append its `.item()`.
 
-
 # %% answer
 def train(model, batches, validation, rate, epochs):
     """Changes the model's parameters. Returns a list of `epochs` floats."""
@@ -1676,7 +1527,6 @@ def train(model, batches, validation, rate, epochs):
     return history
     ### END SOLUTION
 
-
 # %% check
 def expected(model, batches, validation, rate, epochs):
     def error(x, y):
@@ -1690,7 +1540,6 @@ def expected(model, batches, validation, rate, epochs):
         history.append(error(*validation).item())
     return {"losses": history, "parameters": parameters}
 
-
 def probe(train, model, batches, validation, rate, epochs):
     def watch(model, arguments, output):
         recorded = torch.equal(arguments[0], validation[0]) and output.requires_grad
@@ -1700,7 +1549,6 @@ def probe(train, model, batches, validation, rate, epochs):
     history = train(model, batches, validation, rate, epochs)
     return {"losses": history, "parameters": list(model.parameters())}
 
-
 def inputs(draw, sizes=(3, 2), epochs=2):
     def pair(n):
         return draw.floats(n, "features", low=-1, high=1), draw.floats(n, low=-2, high=2)
@@ -1708,9 +1556,7 @@ def inputs(draw, sizes=(3, 2), epochs=2):
     model = nn.Linear(draw.size("features"), 1)
     return model, [pair(n) for n in sizes], pair(4), draw.number(0.05, 0.2), epochs
 
-
 check(train, expected, inputs, probe=probe, unchanged=False)
-
 
 ### BEGIN HIDDEN TESTS
 def deeper(draw):
@@ -1720,10 +1566,8 @@ def deeper(draw):
         p.grad = torch.ones_like(p)
     return model, *rest
 
-
 check(train, expected, deeper, probe=probe, unchanged=False, hidden="a deeper model, old gradients")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def train(model, batches, validation, rate, epochs):
@@ -1743,7 +1587,6 @@ def train(model, batches, validation, rate, epochs):
             history.append(float(((model(x).flatten() - y) ** 2).mean()))
     return history
 
-
 # %% wrong gradient-accumulated
 def train(model, batches, validation, rate, epochs):
     optimizer, history = torch.optim.SGD(model.parameters(), lr=rate), []
@@ -1754,7 +1597,6 @@ def train(model, batches, validation, rate, epochs):
         with torch.no_grad():
             history.append((model(validation[0])[:, 0] - validation[1]).square().mean().item())
     return history
-
 
 # %% wrong accidental-broadcast
 def train(model, batches, validation, rate, epochs):
@@ -1771,7 +1613,6 @@ def train(model, batches, validation, rate, epochs):
             history.append(loss_on(*validation).item())
     return history
 
-
 # %% wrong graph-kept
 def train(model, batches, validation, rate, epochs):
     optimizer, history = torch.optim.SGD(model.parameters(), lr=rate), []
@@ -1782,7 +1623,6 @@ def train(model, batches, validation, rate, epochs):
             optimizer.step()
         history.append((model(validation[0])[:, 0] - validation[1]).square().mean().item())
     return history
-
 
 # %% [markdown]
 # ## Summary

@@ -78,14 +78,12 @@ x.to(f"cuda:{torch.cuda.device_count()}")
 #
 # Hint: `torch.cuda.is_available` is a function. Without its parentheses it is always true.
 
-
 # %% answer
 def pick_device(force_cpu):
     """bool -> torch.device"""
     ### BEGIN SOLUTION
     return torch.device("cuda" if torch.cuda.is_available() and not force_cpu else "cpu")
     ### END SOLUTION
-
 
 # %% check
 def probe(answer, has_gpu, force_cpu):
@@ -101,12 +99,10 @@ def probe(answer, has_gpu, force_cpu):
     message = f"It chose {chosen}, where {wanted} is right."
     require(str(chosen) in (wanted, f"{wanted}:0"), message, "wrong-device")
 
-
 check(pick_device, None, [(True, False), (True, True), (False, False)], probe=probe)
 ### BEGIN HIDDEN TESTS
 check(pick_device, None, [(False, True)], probe=probe, hidden="the switch on a machine with no GPU")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def pick_device(force_cpu):
@@ -114,16 +110,13 @@ def pick_device(force_cpu):
         return torch.device("cpu")
     return torch.device("cuda", 0)
 
-
 # %% wrong wrong-device
 def pick_device(force_cpu):
     return torch.device("cuda" if torch.cuda.is_available and not force_cpu else "cpu")
 
-
 # %% wrong wrong-type
 def pick_device(force_cpu):
     return "cuda" if torch.cuda.is_available() and not force_cpu else "cpu"
-
 
 # %% [markdown]
 # ## `to` returns a copy
@@ -173,7 +166,6 @@ print(torch.arange(3).to(y))
 #
 # Hint: Move first and divide afterwards. Dividing integers with `/` gives float32.
 
-
 # %% answer
 def prepare_images(images, device):
     """uint8 [batch, height, width] on the CPU -> float32 [batch, height, width] on `device`"""
@@ -181,33 +173,27 @@ def prepare_images(images, device):
     return images.to(device) / 255
     ### END SOLUTION
 
-
 # %% check
 def expected(images, device):
     return tabulate(images.shape, lambda *pixel: int(images[pixel]) / 255, torch.float32)
 
-
 def inputs(draw):
     return draw.ints("batch height width", high=256).to(torch.uint8), "cuda"
-
 
 def probe(answer, images, device):
     return device_probe("cpu", "cuda", bytes_to_device=images.numel(), to_host=0)(
         answer, images, device
     )
 
-
 check(prepare_images, expected, inputs, probe=probe)
 ### BEGIN HIDDEN TESTS
 check(prepare_images, expected, inputs, probe=probe, hidden="larger images")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def prepare_images(images, device):
     images = images.to(device=device)
     return images.float().div(255)
-
 
 # %% bug wrong-device
 def prepare_images(images, device):
@@ -215,16 +201,13 @@ def prepare_images(images, device):
     images.to(device)
     return images
 
-
 # %% wrong too-many-transfers
 def prepare_images(images, device):
     return (images / 255).to(device)
 
-
 # %% wrong wrong-device
 def prepare_images(images, device):
     return images.cuda() / 255
-
 
 # %% [markdown]
 # ## One operation, one device
@@ -275,7 +258,6 @@ torch.tensor([10, 20, 30])[torch.tensor([2, 0], device=device)]
 # Hint: `sum()` gives a 0-dim tensor on the device of its input. The exception is only for a 0-dim
 # tensor on the CPU, and only for CPU indices.
 
-
 # %% answer
 def where_it_lands():
     ### BEGIN SOLUTION
@@ -290,7 +272,6 @@ def where_it_lands():
     }
     ### END SOLUTION
 
-
 # %% check
 def outcome(expression):
     with simulate(announce=False):
@@ -300,35 +281,29 @@ def outcome(expression):
         except RuntimeError:
             return "error"
 
-
 def expected():
     lines = "g + c", "g + c.sum()", "g.sum() + c", "g + c[:1]", "g[c]", "c[g]", "c * g.sum().item()"
     return {line: outcome(line) for line in lines}
-
 
 check(where_it_lands, expected, [()], prediction=True)
 ### BEGIN HIDDEN TESTS
 check(where_it_lands, expected, [()], prediction=True, hidden="the same expressions")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def where_it_lands():
     refused = dict.fromkeys(["g + c", "g.sum() + c", "g + c[:1]", "c[g]"], "error")
     return refused | {"g + c.sum()": "cuda", "g[c]": "cuda", "c * g.sum().item()": "cpu"}
-
 
 # %% wrong
 def where_it_lands():
     mixed = ["g + c", "g + c.sum()", "g.sum() + c", "g + c[:1]", "g[c]", "c[g]"]
     return dict.fromkeys(mixed, "error") | {"c * g.sum().item()": "cpu"}
 
-
 # %% wrong
 def where_it_lands():
     allowed = dict.fromkeys(["g + c.sum()", "g.sum() + c", "g + c[:1]", "g[c]"], "cuda")
     return allowed | {"g + c": "error", "c[g]": "error", "c * g.sum().item()": "cpu"}
-
 
 # %% [markdown]
 # ## Make it where it is needed
@@ -386,7 +361,6 @@ torch.equal(torch.rand(3), torch.rand(3, device=device).cpu())
 # Hint: Give `arange` the device of `rewards`. `rate` to that power is a vector, which broadcasts
 # against the rows.
 
-
 # %% answer
 def discounted(rewards, rate):
     """[games, steps] -> [games], on the device of `rewards`"""
@@ -395,7 +369,6 @@ def discounted(rewards, rate):
     return (rewards * rate**steps).sum(1)
     ### END SOLUTION
 
-
 # %% check
 def expected(rewards, rate):
     def total(game):
@@ -403,10 +376,8 @@ def expected(rewards, rate):
 
     return tabulate([len(rewards)], total, torch.float32)
 
-
 def inputs(draw):
     return draw.floats("games steps"), draw.choice([0.5, 0.9])
-
 
 probe = device_probe(to_device=0, to_host=0)
 check(discounted, expected, inputs, probe=probe)
@@ -414,27 +385,22 @@ check(discounted, expected, inputs, probe=probe)
 check(discounted, expected, inputs, probe=probe, hidden="longer games")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def discounted(rewards, rate):
     steps = torch.ones_like(rewards[0]).cumsum(0) - 1
     return rewards @ rate**steps
 
-
 # %% wrong explained-error
 def discounted(rewards, rate):
     return (rewards * rate ** torch.arange(rewards.size(1))).sum(1)
-
 
 # %% wrong too-many-transfers
 def discounted(rewards, rate):
     return (rewards * rate ** torch.arange(rewards.size(1)).to(rewards.device)).sum(1)
 
-
 # %% wrong explained-error
 def discounted(rewards, rate):
     return (rewards * rate ** torch.arange(rewards.size(1), device="cuda")).sum(1)
-
 
 # %% exercise shift_right [markdown]
 # ### Fix the bug: it worked on my laptop
@@ -447,7 +413,6 @@ def discounted(rewards, rate):
 #
 # Hint: `tokens.new_full(shape, value)` takes both device and dtype from `tokens`.
 
-
 # %% answer
 def shift_right(tokens, start):
     """[batch, length] -> [batch, length], on the device of `tokens`"""
@@ -456,19 +421,15 @@ def shift_right(tokens, start):
     return torch.cat([first, tokens[:, :-1]], dim=1)
     ### END SOLUTION
 
-
 # %% check
 def expected(tokens, start):
     return tabulate(tokens.shape, lambda i, j: tokens[i, j - 1] if j else start, tokens.dtype)
 
-
 def inputs(draw):
     return draw.ints("batch length", low=4), draw.integer(1, 3)
 
-
 def narrow_inputs(draw):
     return draw.ints("batch length", low=4).int(), draw.integer(1, 3)
-
 
 probe = device_probe(to_device=0, to_host=0)
 check(shift_right, expected, [inputs, narrow_inputs], probe=probe)
@@ -476,31 +437,26 @@ check(shift_right, expected, [inputs, narrow_inputs], probe=probe)
 check(shift_right, expected, inputs, probe=probe, hidden="longer sentences")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def shift_right(tokens, start):
     shifted = torch.full_like(tokens, start)
     shifted[:, 1:] = tokens[:, :-1]
     return shifted
 
-
 # %% bug explained-error
 def shift_right(tokens, start):
     first = torch.full((len(tokens), 1), start, dtype=tokens.dtype)
     return torch.cat([first, tokens[:, :-1]], dim=1)
-
 
 # %% wrong too-many-transfers
 def shift_right(tokens, start):
     first = torch.full((len(tokens), 1), start).to(tokens)
     return torch.cat([first, tokens[:, :-1]], dim=1)
 
-
 # %% wrong wrong-device
 def shift_right(tokens, start):
     first = torch.full((len(tokens), 1), start, dtype=tokens.dtype)
     return torch.cat([first, tokens[:, :-1].cpu()], dim=1)
-
 
 # %% [markdown]
 # ## Coming back
@@ -527,7 +483,6 @@ print(y.cpu().numpy(), y.tolist(), y.sum().item())
 #
 # Hint: `detach` and `cpu` both cost nothing when there is nothing to do.
 
-
 # %% answer
 def to_array(x):
     """tensor -> numpy.ndarray of the same shape and dtype"""
@@ -535,15 +490,12 @@ def to_array(x):
     return x.detach().cpu().numpy()
     ### END SOLUTION
 
-
 # %% check
 def expected(x):
     return tabulate(x.shape, lambda *position: x[position].item(), x.dtype).numpy()
 
-
 def inputs(draw):
     return draw.floats("rows cols", requires_grad=True)
-
 
 probe = device_probe(result="cpu")
 check(to_array, expected, [inputs, lambda draw: draw.ints("n")], probe=probe)
@@ -551,21 +503,17 @@ check(to_array, expected, [inputs, lambda draw: draw.ints("n")], probe=probe)
 check(to_array, expected, lambda draw: draw.bools("a b c"), probe=probe, hidden="masks")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def to_array(x):
     return x.numpy(force=True)
-
 
 # %% wrong explained-error
 def to_array(x):
     return x.detach().numpy()
 
-
 # %% wrong explained-error
 def to_array(x):
     return x.cpu().numpy()
-
 
 # %% [markdown]
 # Bring back as little as you can. Both lines below find the largest of a million numbers. The first
@@ -593,7 +541,6 @@ with simulate() as gpu:
 # Hint: Compare `argmax` with the labels, take the mean of that as floats, and only then call
 # `item`.
 
-
 # %% answer
 def accuracy(scores, labels):
     """[n, classes], [n] -> float"""
@@ -601,16 +548,13 @@ def accuracy(scores, labels):
     return (scores.argmax(1) == labels).float().mean().item()
     ### END SOLUTION
 
-
 # %% check
 def expected(scores, labels):
     rows = zip(scores.tolist(), labels.tolist())
     return sum(row[label] == max(row) for row, label in rows) / len(labels)
 
-
 def inputs(draw):
     return draw.floats("n>=3 classes>=2"), draw.indices("n", below="classes")
-
 
 def probe(answer, scores, labels):
     def typed(*arguments):
@@ -621,32 +565,26 @@ def probe(answer, scores, labels):
 
     return device_probe(to_host=1, bytes_to_host=8, to_device=0)(typed, scores, labels)
 
-
 check(accuracy, expected, inputs, probe=probe, tolerance=(1e-5, 1e-6))
 ### BEGIN HIDDEN TESTS
 check(accuracy, expected, inputs, probe=probe, tolerance=(1e-5, 1e-6), hidden="more samples")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def accuracy(scores, labels):
     return int(scores.max(dim=1).indices.eq(labels).sum()) / len(labels)
-
 
 # %% wrong too-many-transfers
 def accuracy(scores, labels):
     return (scores.cpu().argmax(1) == labels.cpu()).float().mean().item()
 
-
 # %% wrong too-many-transfers
 def accuracy(scores, labels):
     return sum(1 for row, label in zip(scores, labels) if row.argmax() == label) / len(labels)
 
-
 # %% wrong wrong-type
 def accuracy(scores, labels):
     return (scores.argmax(1) == labels).float().mean()
-
 
 # %% [markdown]
 # ## Batches and modules
@@ -676,7 +614,6 @@ print([part.device.type for part in batch])
 # Hint: There are four cases for `isinstance`: a tensor, a dict, a list or tuple, and the rest.
 # `type(batch)(...)` builds a list from a list and a tuple from a tuple.
 
-
 # %% answer
 def move_batch(batch, device):
     """nested tensors on the CPU -> the same nesting, on `device`"""
@@ -690,25 +627,21 @@ def move_batch(batch, device):
     return batch
     ### END SOLUTION
 
-
 # %% check
 def inputs(draw):
     ids, mask = draw.ints("n"), draw.bools("n")
     return {"ids": ids, "extra": [mask, (draw.ints(2), "text", None)], "size": 3}, "cuda"
-
 
 def probe(answer, batch, device):
     moved = device_probe("cpu", "cuda", to_host=0)(answer, batch, device)
     message = f"Apart from the devices, the result should be {batch!r}, but is {moved!r}."
     require(repr(moved) == repr(batch), message)
 
-
 check(move_batch, None, [inputs, lambda draw: (draw.ints("n"), "cuda")], probe=probe)
 ### BEGIN HIDDEN TESTS
 deep = ([{"a": ({"b": torch.arange(2, device="cpu")}, [])}], {}, "cuda:0", 1.5), "cuda"
 check(move_batch, None, [deep], probe=probe, hidden="deep nesting and empty containers")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def move_batch(batch, device):
@@ -721,13 +654,11 @@ def move_batch(batch, device):
             return tuple(move_batch(list(batch), device))
     return batch.to(device) if torch.is_tensor(batch) else batch
 
-
 # %% wrong wrong-device
 def move_batch(batch, device):
     if isinstance(batch, dict):
         return {k: v.to(device) if torch.is_tensor(v) else v for k, v in batch.items()}
     return batch.to(device)
-
 
 # %% wrong input-changed
 def move_batch(batch, device):
@@ -738,13 +669,11 @@ def move_batch(batch, device):
         return type(batch)(move_batch(value, device) for value in batch)
     return batch.to(device) if torch.is_tensor(batch) else batch
 
-
 # %% [markdown]
 # A module's `to` is different from a tensor's: it moves the module **in place**. It moves the
 # parameters and the **buffers**, which are tensors that belong to the model but are not trained. A
 # tensor that is a plain attribute is left behind. It is also missing from `state_dict()`, the dict
 # of parameters and buffers that you save to keep a model.
-
 
 # %%
 class Scale(nn.Module):
@@ -753,7 +682,6 @@ class Scale(nn.Module):
         self.weight = nn.Parameter(torch.ones(2))
         self.register_buffer("offset", torch.ones(2))
         self.forgotten = torch.ones(2)
-
 
 model = Scale()
 model.to(device)
@@ -781,7 +709,6 @@ layer(torch.ones(4, 2))
 #
 # Hint: `self.register_buffer("name", tensor)` also makes `self.name` work.
 
-
 # %% answer
 class Standardise(nn.Module):
     def __init__(self, mean, std):
@@ -795,15 +722,12 @@ class Standardise(nn.Module):
     def forward(self, x):
         return (x - self.mean) / self.std
 
-
 # %% check
 def expected(mean, std, x):
     return tabulate(x.shape, lambda i, j: (x[i, j] - mean[j]) / std[j])
 
-
 def inputs(draw):
     return draw.floats("features"), draw.floats("features", low=1), draw.floats("n features")
-
 
 def probe(answer, mean, std, x):
     with simulate(announce=False):
@@ -817,12 +741,10 @@ def probe(answer, mean, std, x):
         require(saved == ["mean", "std"], f"The `state_dict` holds {saved}, not mean and std.")
         return result.cpu()
 
-
 check(Standardise, expected, inputs, probe=probe)
 ### BEGIN HIDDEN TESTS
 check(Standardise, expected, inputs, probe=probe, hidden="more features")
 ### END HIDDEN TESTS
-
 
 # %% twin
 class Standardise(nn.Module):
@@ -832,7 +754,6 @@ class Standardise(nn.Module):
 
     def forward(self, x):
         return (x - self.mean) / self.std
-
 
 # %% bug explained-error
 class Standardise(nn.Module):
@@ -844,7 +765,6 @@ class Standardise(nn.Module):
     def forward(self, x):
         return (x - self.mean) / self.std
 
-
 # %% wrong
 class Standardise(nn.Module):
     def __init__(self, mean, std):
@@ -854,7 +774,6 @@ class Standardise(nn.Module):
     def forward(self, x):
         return (x - self.mean) / self.std
 
-
 # %% wrong
 class Standardise(nn.Module):
     def __init__(self, mean, std):
@@ -863,7 +782,6 @@ class Standardise(nn.Module):
 
     def forward(self, x):
         return (x - self.mean) / self.std
-
 
 # %% [markdown]
 # Autograd treats `to` as one more operation, and carries gradients back across it. That has a
@@ -892,7 +810,6 @@ print(w.is_leaf, w.grad)
 #
 # Hint: Detach, then move, then call `requires_grad_()`. `to(device, copy=True)` always copies.
 
-
 # %% answer
 def trainable_copy(x, device):
     """[n] on the CPU -> [n] on `device`, a leaf"""
@@ -900,11 +817,9 @@ def trainable_copy(x, device):
     return x.detach().to(device, copy=True).requires_grad_()
     ### END SOLUTION
 
-
 # %% check
 def expected(x, device):
     return tabulate(x.shape, lambda i: x[i].item(), x.dtype)
-
 
 def probe(answer, x, device):
     with simulate(announce=False):
@@ -916,38 +831,31 @@ def probe(answer, x, device):
         require(w.is_leaf, message, "graph-kept")
         return w.detach().cpu()
 
-
 inputs = [
     lambda draw: (draw.floats("n", requires_grad=True), "cuda"),
     lambda draw: (draw.floats("n"), "cpu"),
 ]
 check(trainable_copy, expected, inputs, probe=probe, copy=True)
 
-
 ### BEGIN HIDDEN TESTS
 def inputs(draw):
     x = draw.floats("n", dtype=torch.float64, requires_grad=draw.choice([True, False]))
     return x, draw.choice(["cpu", "cuda"])
 
-
 check(trainable_copy, expected, inputs, probe=probe, copy=True, hidden="float64 on both devices")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def trainable_copy(x, device):
     return nn.Parameter(x.clone().to(device))
 
-
 # %% wrong graph-kept
 def trainable_copy(x, device):
     return x.detach().clone().requires_grad_().to(device)
 
-
 # %% wrong view-for-copy
 def trainable_copy(x, device):
     return x.detach().to(device).requires_grad_()
-
 
 # %% [markdown]
 # ## Files remember their device
@@ -994,7 +902,6 @@ print(model.offset)
 # Hint: Pass `map_location` to `torch.load`. `load_state_dict` copies values and moves nothing, so
 # the model needs a `to` as well.
 
-
 # %% answer
 def restore(model, file, device):
     """a module on the CPU, an open file -> the module, on `device`"""
@@ -1003,11 +910,9 @@ def restore(model, file, device):
     return model.to(device)
     ### END SOLUTION
 
-
 # %% check
 def expected(weight, device):
     return weight
-
 
 def probe(answer, weight, device):
     with simulate(announce=False) as gpu:
@@ -1024,31 +929,26 @@ def probe(answer, weight, device):
         require_device(model.state_dict(), device, "The model")
         return model.weight.detach().cpu()
 
-
 inputs = [lambda draw: (draw.floats("a b"), "cpu"), lambda draw: (draw.floats("a b"), "cuda")]
 check(restore, expected, inputs, probe=probe, unchanged=False)
 ### BEGIN HIDDEN TESTS
 check(restore, expected, inputs, probe=probe, unchanged=False, hidden="larger models")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def restore(model, file, device):
     model.load_state_dict(torch.load(file, map_location=device), assign=True)
     return model
-
 
 # %% wrong explained-error
 def restore(model, file, device):
     model.load_state_dict({name: value.to(device) for name, value in torch.load(file).items()})
     return model.to(device)
 
-
 # %% wrong wrong-device
 def restore(model, file, device):
     model.load_state_dict(torch.load(file, map_location=device))
     return model
-
 
 # %% [markdown]
 # ## The CPU runs ahead
@@ -1092,7 +992,6 @@ gpu.timeline()
 #
 # Hint: Adding a 0-dim GPU tensor to `total` makes `total` one too.
 
-
 # %% answer
 def mean_loss(batches):
     """a list of ([n], [n]), where n may differ -> float"""
@@ -1103,7 +1002,6 @@ def mean_loss(batches):
     return total.item() / len(batches)
     ### END SOLUTION
 
-
 # %% check
 def expected(batches):
     def error(prediction, target):
@@ -1111,11 +1009,9 @@ def expected(batches):
 
     return sum(error(*batch) for batch in batches) / len(batches)
 
-
 def inputs(draw):
     sizes = [draw.integer(1, 3) for _ in range(draw.size("count>=3"))]
     return ([(draw.floats(n), draw.floats(n)) for n in sizes],)
-
 
 def probe(answer, batches):
     def typed(batches):
@@ -1126,23 +1022,19 @@ def probe(answer, batches):
 
     return device_probe(to_host=1, syncs=1)(typed, batches)
 
-
 check(mean_loss, expected, inputs, probe=probe, tolerance=(1e-4, 1e-5))
 ### BEGIN HIDDEN TESTS
 check(mean_loss, expected, inputs, probe=probe, tolerance=(1e-4, 1e-5), hidden="more batches")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def mean_loss(batches):
     return float(torch.stack([nn.functional.mse_loss(p, t) for p, t in batches]).mean())
-
 
 # %% twin
 def mean_loss(batches):
     losses = torch.stack([(p - t).square().mean() for p, t in batches]).tolist()
     return sum(losses) / len(losses)
-
 
 # %% bug too-many-transfers
 def mean_loss(batches):
@@ -1151,11 +1043,9 @@ def mean_loss(batches):
         total += ((prediction - target) ** 2).mean().item()
     return total / len(batches)
 
-
 # %% wrong too-many-transfers
 def mean_loss(batches):
     return torch.tensor([((p - t) ** 2).mean() for p, t in batches]).mean().item()
-
 
 # %% [markdown]
 # Some waits have no `item` in sight. An `if` needs a Python `bool`. Printing needs the values. And
@@ -1187,7 +1077,6 @@ gpu.timeline()
 # Hint: Looping over a tensor only makes views, which needs no values. One transfer is one wait,
 # whatever its size.
 
-
 # %% answer
 def count_waits(n):
     ### BEGIN SOLUTION
@@ -1201,13 +1090,11 @@ def count_waits(n):
     }
     ### END SOLUTION
 
-
 # %% check
 def waits(line, n):
     with simulate(announce=False) as gpu:
         eval(line, {"x": torch.ones(n, device="cuda")})
     return gpu.syncs
-
 
 LINES = [
     "(x * 2).sum()",
@@ -1218,16 +1105,13 @@ LINES = [
     "x[x > 0].sum().item()",
 ]
 
-
 def expected(n):
     return {line: waits(line, n) for line in LINES}
-
 
 check(count_waits, expected, [(2,), (3,), (7,)], prediction=True)
 ### BEGIN HIDDEN TESTS
 check(count_waits, expected, [(10,), (25,)], prediction=True, hidden="longer vectors")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def count_waits(n):
@@ -1235,18 +1119,15 @@ def count_waits(n):
     never = dict.fromkeys(["(x * 2).sum()", "x.shape[0] > 1"], 0)
     return once | never | {"[v.item() for v in x]": n, "x[x > 0].sum().item()": 2}
 
-
 # %% wrong
 def count_waits(n):
     once = dict.fromkeys(["x.tolist()", "[v.item() for v in x.cpu()]", "x[x > 0].sum().item()"], 1)
     return once | {"(x * 2).sum()": 0, "x.shape[0] > 1": 0, "[v.item() for v in x]": n}
 
-
 # %% wrong
 def count_waits(n):
     each = dict.fromkeys(["x.tolist()", "[v.item() for v in x.cpu()]", "[v.item() for v in x]"], n)
     return each | {"(x * 2).sum()": 0, "x.shape[0] > 1": 0, "x[x > 0].sum().item()": 2}
-
 
 # %% exercise clip_norm [markdown]
 # ### Clip without asking
@@ -1260,7 +1141,6 @@ def count_waits(n):
 # Hint: The factor is `limit / norm`, but never more than 1. Python's `min` asks a question too;
 # `clamp` does not.
 
-
 # %% answer
 def clip_norm(x, limit):
     """[n] -> [n], on the device of `x`"""
@@ -1268,16 +1148,13 @@ def clip_norm(x, limit):
     return x * (limit / torch.linalg.vector_norm(x)).clamp(max=1)
     ### END SOLUTION
 
-
 # %% check
 def expected(x, limit):
     norm = sum(value**2 for value in x.tolist()) ** 0.5
     return tabulate(x.shape, lambda i: x[i] * limit / norm if norm > limit else x[i])
 
-
 def inputs(draw):
     return draw.floats("n"), draw.choice([0.5, 3.0, 100.0])
-
 
 probe = device_probe(syncs=0)
 check(clip_norm, expected, [inputs, (torch.zeros(2, device="cpu"), 1.0)], probe=probe)
@@ -1285,22 +1162,18 @@ check(clip_norm, expected, [inputs, (torch.zeros(2, device="cpu"), 1.0)], probe=
 check(clip_norm, expected, inputs, probe=probe, hidden="longer vectors")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def clip_norm(x, limit):
     norm = x.square().sum().sqrt()
     return torch.where(norm > limit, x / norm * limit, x)
 
-
 # %% wrong too-many-transfers
 def clip_norm(x, limit):
     return x * limit / x.norm() if x.norm() > limit else x
 
-
 # %% wrong too-many-transfers
 def clip_norm(x, limit):
     return x * min(1, limit / x.norm())
-
 
 # %% [markdown]
 # ## Uploading without waiting
@@ -1337,7 +1210,6 @@ gpu.timeline()
 #
 # Hint: `pin_memory()` returns a new tensor, just as `to` does.
 
-
 # %% answer
 def upload(tensors, device):
     """a list of CPU tensors -> a list of GPU tensors"""
@@ -1345,15 +1217,12 @@ def upload(tensors, device):
     return [tensor.pin_memory().to(device, non_blocking=True) for tensor in tensors]
     ### END SOLUTION
 
-
 # %% check
 def expected(tensors, device):
     return tensors
 
-
 def inputs(draw):
     return [draw.floats("rows cols"), draw.ints("rows")], "cuda"
-
 
 def probe(answer, tensors, device):
     with simulate(announce=False) as gpu:
@@ -1362,31 +1231,26 @@ def probe(answer, tensors, device):
     require(not unpinned, f"{unpinned} of the copies started from memory that is not pinned.")
     return result
 
-
 check(upload, expected, inputs, probe=probe)
 ### BEGIN HIDDEN TESTS
 edges = [([], "cuda"), lambda draw: ([draw.floats(1)[0], draw.bools("n"), draw.ints(3)], "cuda")]
 check(upload, expected, edges, probe=probe, hidden="lists of other lengths")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def upload(tensors, device):
     staged = [torch.empty(t.shape, dtype=t.dtype, pin_memory=True).copy_(t) for t in tensors]
     return [tensor.cuda(device, non_blocking=True) for tensor in staged]
 
-
 # %% wrong too-many-transfers
 def upload(tensors, device):
     return [tensor.pin_memory().to(device) for tensor in tensors]
-
 
 # %% wrong
 def upload(tensors, device):
     for tensor in tensors:
         tensor.pin_memory()
     return [tensor.to(device, non_blocking=True) for tensor in tensors]
-
 
 # %% [markdown]
 # ## Timing rightly
@@ -1403,7 +1267,6 @@ def upload(tensors, device):
 # small matrices, where starting an operation costs more than doing it, and to lose badly on large
 # ones.
 
-
 # %%
 def seconds_per_product(size, device):
     from torch.utils.benchmark import Timer
@@ -1411,7 +1274,6 @@ def seconds_per_product(size, device):
     a = torch.rand(size, size, device=device)
     timer = Timer("a @ a", globals={"a": a}, num_threads=torch.get_num_threads())
     return timer.blocked_autorange(min_run_time=0.1).median
-
 
 if devices.simulating():
     print("No real GPU here, so there is nothing to time.")
@@ -1439,7 +1301,6 @@ else:
 #
 # Hint: Work, synchronise, read the clock. Then the same three again.
 
-
 # %% answer
 def time_on_gpu(work, clock):
     """two functions without arguments -> a number"""
@@ -1452,11 +1313,9 @@ def time_on_gpu(work, clock):
     return clock() - start
     ### END SOLUTION
 
-
 # %% check
 def expected(first_call, later_calls):
     return later_calls
-
 
 def probe(answer, first_call, later_calls):
     queued = []  # for each call of `work`, the number of waits before it, and its cost
@@ -1476,12 +1335,10 @@ def probe(answer, first_call, later_calls):
     )
     return result
 
-
 check(time_on_gpu, expected, [(50.0, 2.0), (30.0, 7.0)], probe=probe)
 ### BEGIN HIDDEN TESTS
 check(time_on_gpu, expected, [(9.0, 0.25), (400.0, 11.0)], probe=probe, hidden="other durations")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def time_on_gpu(work, clock):
@@ -1492,14 +1349,12 @@ def time_on_gpu(work, clock):
         readings.append(clock())
     return readings[1] - readings[0]
 
-
 # %% wrong
 def time_on_gpu(work, clock):
     work()
     start = clock()
     work()
     return clock() - start
-
 
 # %% wrong
 def time_on_gpu(work, clock):
@@ -1508,7 +1363,6 @@ def time_on_gpu(work, clock):
     work()
     torch.cuda.synchronize()
     return clock() - start
-
 
 # %% [markdown]
 # ## Other cards
@@ -1544,7 +1398,6 @@ torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu
 # Hint: Use `next(model.parameters()).device`. In the loop: move, `zero_grad`, loss, `backward`,
 # `step`, and keep `loss.detach()`. Then `stack` them, and bring that back.
 
-
 # %% answer
 def train_epoch(model, optimizer, batches):
     """batches of ([n, features], [n, 1]) on the CPU -> [len(batches)] on the CPU"""
@@ -1560,7 +1413,6 @@ def train_epoch(model, optimizer, batches):
     return torch.stack(losses).cpu()
     ### END SOLUTION
 
-
 # %% check
 def expected(weight, batches, device):
     losses = []
@@ -1570,14 +1422,12 @@ def expected(weight, batches, device):
         weight = weight - 0.1 * (2 * error.T @ x / len(x))
     return {"losses": torch.stack(losses), "trained weight": weight}
 
-
 def inputs(draw, device="cuda"):
     def small(*shape):
         return draw.floats(*shape) / 10
 
     batches = [(small("n features"), small("n", 1)) for _ in range(draw.integer(2, 3))]
     return small(1, "features"), batches, device
-
 
 def probe(answer, weight, batches, device):
     with simulate(announce=False) as gpu:
@@ -1592,14 +1442,12 @@ def probe(answer, weight, batches, device):
         require(not attached, "The losses are still attached to the graph.", "graph-kept")
         return {"losses": losses, "trained weight": model.weight.detach().cpu()}
 
-
 check(
     train_epoch, expected, [inputs, lambda draw: inputs(draw, "cpu")], probe=probe, unchanged=False
 )
 ### BEGIN HIDDEN TESTS
 check(train_epoch, expected, inputs, probe=probe, unchanged=False, hidden="larger batches")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def train_epoch(model, optimizer, batches):
@@ -1614,7 +1462,6 @@ def train_epoch(model, optimizer, batches):
         losses[step] = loss.detach()
     return losses.to("cpu")
 
-
 # %% wrong too-many-transfers
 def train_epoch(model, optimizer, batches):
     device, losses = model.weight.device, []
@@ -1625,7 +1472,6 @@ def train_epoch(model, optimizer, batches):
         optimizer.step()
         losses.append(loss.item())
     return torch.tensor(losses)
-
 
 # %% wrong explained-error
 def train_epoch(model, optimizer, batches):
@@ -1638,7 +1484,6 @@ def train_epoch(model, optimizer, batches):
         losses.append(loss.detach())
     return torch.stack(losses).cpu()
 
-
 # %% wrong graph-kept
 def train_epoch(model, optimizer, batches):
     device, losses = model.weight.device, []
@@ -1648,7 +1493,6 @@ def train_epoch(model, optimizer, batches):
         losses[-1].backward()
         optimizer.step()
     return torch.stack(losses).cpu()
-
 
 # %% [markdown]
 # ## Summary

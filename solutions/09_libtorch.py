@@ -81,15 +81,12 @@ show(x=x, row_sums=row_sums(x))
 #   // END SOLUTION
 # }
 
-
 # %% check
 def expected(x, low, high):
     return tabulate(x.shape, lambda i, j: 1 - (high - x[i, j].item()) / (high - low))
 
-
 def inputs(draw):
     return draw.floats("rows? cols"), draw.number(-9, -1), draw.number(1, 9)
-
 
 check(rescale, expected, inputs)
 ### BEGIN HIDDEN TESTS
@@ -169,11 +166,9 @@ check(rescale, expected, inputs, hidden="larger matrices")
 #   // END SOLUTION
 # }
 
-
 # %% check
 def expected(rows, cols):
     return tabulate([rows, cols], lambda i, j: 1 + i + j * rows)
-
 
 check(numbered_by_column, expected, lambda draw: tuple(draw.shape("rows cols")))
 ### BEGIN HIDDEN TESTS
@@ -217,7 +212,6 @@ check(numbered_by_column, expected, [(9, 7), (1, 12)], hidden="larger halls")
 #   // END SOLUTION
 # }
 
-
 # %% check
 def expected(images):
     means = [
@@ -225,10 +219,8 @@ def expected(images):
     ]
     return tabulate(images.shape, lambda b, c, i, j: images[b, c, i, j] - means[c])
 
-
 def inputs(draw):
     return draw.floats("batch channels height width")
-
 
 check(centre_channels, expected, inputs)
 ### BEGIN HIDDEN TESTS
@@ -306,12 +298,10 @@ check(centre_channels, expected, inputs, hidden="other batches")
 #   // END SOLUTION
 # }
 
-
 # %% check
 def expected(x):
     rows, cols = x.shape
     return tabulate([rows, cols + 1], lambda i, j: x[i, j] if j < cols else 1, x.dtype)
-
 
 inputs = [lambda draw: draw.floats("rows? cols"), lambda draw: draw.ints("rows cols")]
 check(with_bias_column, expected, inputs)
@@ -380,17 +370,14 @@ check(with_bias_column, expected, inputs, hidden="other dtypes")
 #   // END SOLUTION
 # }
 
-
 # %% check
 def probe(random_labels, count, classes, like):
     labels = random_labels(count, classes, like)
     require(labels.shape == (count,), f"The shape should be [{count}], not {list(labels.shape)}.")
     return {"the labels that came up": labels.unique()}
 
-
 def expected(count, classes, like):
     return {"the labels that came up": torch.tensor(range(classes))}
-
 
 check(random_labels, expected, [(300, 3, torch.ones(1)), (500, 5, torch.ones(2))], probe=probe)
 ### BEGIN HIDDEN TESTS
@@ -463,12 +450,10 @@ show.index(torch.arange(12).view(3, 4))[1:, ::2]
 #   // END SOLUTION
 # }
 
-
 # %% check
 def expected(a, b, c):
     t = torch.zeros(a, b, c)
     return [t[:, 0].shape, t[1:, None, ..., -1].shape, t[:1, 0:2].shape]
-
 
 check(index_shapes, expected, lambda draw: tuple(draw.shape("a>=2 b>=2 c>=2")), prediction=True)
 ### BEGIN HIDDEN TESTS
@@ -515,15 +500,12 @@ check(index_shapes, expected, [(9, 7, 8), (5, 11, 6)], prediction=True, hidden="
 #   // END SOLUTION
 # }
 
-
 # %% check
 def expected(x, count):
     return x[..., -count:, ::2]
 
-
 def inputs(draw, shape="batch steps>=2 features"):
     return draw.ints(shape), draw.integer(1, draw.size("steps"))
-
 
 check(recent_steps, expected, [inputs, lambda draw: inputs(draw, "steps>=2 features")], view=True)
 ### BEGIN HIDDEN TESTS
@@ -592,15 +574,12 @@ check(recent_steps, expected, lambda draw: inputs(draw, "2 2 steps 5"), view=Tru
 #   // END SOLUTION
 # }
 
-
 # %% check
 def expected(x, limit):
     return tabulate(x.shape, lambda i, j: 0 if sum(x[i].tolist()) > limit else x[i, j], x.dtype)
 
-
 def inputs(draw):
     return draw.ints("rows cols", low=1, high=4), 2 * draw.size("cols")
-
 
 check(silence_rows, expected, inputs, in_place=True)
 ### BEGIN HIDDEN TESTS
@@ -671,7 +650,6 @@ check(silence_rows, expected, [inputs, edge], in_place=True, hidden="sums that e
 #   // END SOLUTION
 # }
 
-
 # %% check
 def expected(x, keep):
     def smoothed(i, t):  # the same thing, unrolled into one weighted sum
@@ -680,10 +658,8 @@ def expected(x, keep):
 
     return tabulate(x.shape, smoothed)
 
-
 def inputs(draw):
     return draw.floats("rows? steps"), draw.number(0.6, 0.9)
-
 
 check(moving_average, expected, inputs)
 ### BEGIN HIDDEN TESTS
@@ -767,15 +743,12 @@ check(moving_average, expected, inputs, hidden="longer rows")
 #   // END SOLUTION
 # }
 
-
 # %% check
 def expected(x, limit):
     return next((k for k, value in enumerate(x.flatten().tolist()) if value > limit), -1)
 
-
 def inputs(draw):
     return draw.floats("rows? cols"), draw.integer(3, 7) + 0.25
-
 
 transposed = torch.tensor([[1.0, 8.0, 2.0], [3.0, 4.0, 5.0]]).T, 6.0
 check(first_above, expected, [inputs, transposed])
@@ -900,7 +873,6 @@ for level in ("-O0", "-O2"):
 #   // END SOLUTION
 # }
 
-
 # %% check
 def expected(x, y, rate, steps):
     w = torch.zeros(x.size(1), dtype=x.dtype)
@@ -908,11 +880,9 @@ def expected(x, y, rate, steps):
         w = w - rate * 2 / len(x) * sum(row * (row.dot(w) - target) for row, target in zip(x, y))
     return w
 
-
 def inputs(draw, dtype=torch.float32):
     x = draw.floats("samples features", low=-2, high=2, dtype=dtype)
     return x, draw.floats("samples", dtype=dtype), 0.05, draw.integer(1, 4)
-
 
 check(fit_weights, expected, inputs)
 ### BEGIN HIDDEN TESTS
@@ -989,7 +959,6 @@ check(fit_weights, expected, lambda draw: inputs(draw, torch.float64), hidden="f
 #   // END SOLUTION
 # }
 
-
 # %% check
 def expected(cost):
     costs = cost.tolist()
@@ -1001,15 +970,12 @@ def expected(cost):
 
     return tabulate(cost.shape, lambda i, j: min(prices(i, j)))
 
-
 doubles = (torch.tensor([[1, 5, 2], [4, 1, 3]], dtype=torch.float64),)
 check(alignment_costs, expected, [lambda draw: draw.floats("n m", low=0), doubles])
-
 
 ### BEGIN HIDDEN TESTS
 def inputs(draw):
     return draw.floats("3 m", low=0, high=2000, dtype=torch.float64)
-
 
 check(alignment_costs, expected, inputs, hidden="large float64 costs")
 ### END HIDDEN TESTS

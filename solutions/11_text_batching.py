@@ -78,14 +78,12 @@ for language in ["de", "en"]:
 #
 # Hint: One list comprehension will do, with an `if` for the white space.
 
-
 # %% answer
 def tokenize(text, language):
     """str, "de" or "en" -> list of str"""
     ### BEGIN SOLUTION
     return [token.text.lower() for token in nlp[language](text) if not token.is_space]
     ### END SOLUTION
-
 
 # %% check
 examples = [
@@ -99,40 +97,32 @@ examples = [
 ]
 check(tokenize, examples=examples)
 
-
 ### BEGIN HIDDEN TESTS
 def expected(text, language):
     return " ".join(token.lower_ for token in nlp[language](text)).split()
-
 
 def inputs(draw):
     words = ["Dr.", "Mrs.", "ÖL", "Straße,", "can't", "(café)", "z.B.", "3,50", "Ja!", "猫", "\xa0"]
     return " ".join(draw.random.choices(words, k=draw.size("words?"))), draw.choice(["de", "en"])
 
-
 check(tokenize, expected, inputs, hidden="abbreviations, accents and odd spaces")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def tokenize(text, language):
     return [token.lower_ for token in nlp[language].tokenizer(text) if token.text.strip()]
 
-
 # %% wrong
 def tokenize(text, language):
     return text.lower().split()
-
 
 # %% wrong
 def tokenize(text, language):
     return [token.text for token in nlp[language](text.lower()) if not token.is_space]
 
-
 # %% wrong extra-items
 def tokenize(text, language):
     return [token.text.lower() for token in nlp[language](text)]
-
 
 # %% [markdown]
 # ## A vocabulary
@@ -161,7 +151,6 @@ print(sum(every_token.count(token) == 1 for token in distinct), "occur only once
 #
 # Hint: Give `Counter` every token of every sentence, or call its `update` once for each sentence.
 
-
 # %% answer
 def count_tokens(sentences):
     """list of lists of str -> {token: count}"""
@@ -169,23 +158,19 @@ def count_tokens(sentences):
     return Counter(token for tokens in sentences for token in tokens)
     ### END SOLUTION
 
-
 # %% check
 def expected(sentences):
     joined = [token for tokens in sentences for token in tokens]
     return {token: joined.count(token) for token in joined}
 
-
 def inputs(draw):
     words = ["ja", "nein", "süß", "."]
     return [draw.random.choices(words, k=draw.integer(0, 4)) for _ in range(draw.size("n?"))]
-
 
 check(count_tokens, expected, inputs)
 ### BEGIN HIDDEN TESTS
 check(count_tokens, expected, [inputs, ([[], ["猫", " ", "猫"], []],)], hidden="other corpora")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def count_tokens(sentences):
@@ -195,11 +180,9 @@ def count_tokens(sentences):
             counts[token] = counts.get(token, 0) + 1
     return counts
 
-
 # %% wrong
 def count_tokens(sentences):
     return Counter(token for tokens in sentences for token in set(tokens))
-
 
 # %% wrong
 def count_tokens(sentences):
@@ -207,7 +190,6 @@ def count_tokens(sentences):
     for tokens in sentences:
         counts.update(Counter(tokens))
     return counts
-
 
 # %% [markdown]
 # A model learns next to nothing from a word that it sees once, so tokens seen fewer than `min_freq`
@@ -249,7 +231,6 @@ print(Counter(["bus", "zug"]).most_common())
 #
 # Hint: `reverse=True` would turn the ties round as well. Sort by the key `(-count, token)`.
 
-
 # %% answer
 def make_itos(counts, specials, min_freq):
     """{token: count}, list of str, int -> list of str"""
@@ -257,7 +238,6 @@ def make_itos(counts, specials, min_freq):
     kept = [token for token, count in counts.items() if count >= min_freq]
     return specials + sorted(kept, key=lambda token: (-counts[token], token))
     ### END SOLUTION
-
 
 # %% check
 def expected(counts, specials, min_freq):
@@ -267,12 +247,10 @@ def expected(counts, specials, min_freq):
     at = {sum(goes_before(other, token) for other in counts): token for token in counts}
     return specials + [at[i] for i in range(len(at)) if not counts[at[i]] < min_freq]
 
-
 def inputs(draw):
     words = draw.random.sample(["zug", "bus", "äpfel", "öl", "ja", ".", "7", "猫"], draw.size("n?"))
     specials = ["<unk>", "<pad>", "<sos>", "<eos>"][: draw.choice([1, 2, 4])]
     return Counter({word: draw.integer(1, 3) for word in words}), specials, draw.integer(1, 2)
-
 
 def with_usual_slips(make_itos, counts, specials, min_freq):
     right = expected(counts, specials, min_freq)
@@ -285,37 +263,31 @@ def with_usual_slips(make_itos, counts, specials, min_freq):
         require(not tied, f"In {itos}, equal counts are not in code-point order.", "wrong-order")
     return itos
 
-
 check(make_itos, expected, inputs, probe=with_usual_slips)
 ### BEGIN HIDDEN TESTS
 tied = Counter({"é": 3, "z": 3, "Z": 3, "ab": 3, "a": 3, "x": 10, "y": 2}), ["<unk>"], 3
 check(make_itos, expected, [inputs, tied], hidden="many ties")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def make_itos(counts, specials, min_freq):
     ranked = sorted(sorted(counts), key=counts.get, reverse=True)
     return [*specials, *(token for token in ranked if counts[token] >= min_freq)]
 
-
 # %% wrong wrong-order
 def make_itos(counts, specials, min_freq):
     return specials + [token for token, count in counts.most_common() if count >= min_freq]
-
 
 # %% wrong off-by-one
 def make_itos(counts, specials, min_freq):
     kept = [token for token, count in counts.items() if count > min_freq]
     return specials + sorted(kept, key=lambda token: (-counts[token], token))
 
-
 # %% wrong input-changed
 def make_itos(counts, specials, min_freq):
     kept = [token for token, count in counts.items() if count >= min_freq]
     specials += sorted(kept, key=lambda token: (-counts[token], token))
     return specials
-
 
 # %% [markdown]
 # ## Ids
@@ -346,14 +318,12 @@ ids.to("cpu")
 #
 # Hint: Build the whole list with `stoi.get(token, UNK)`, then call `torch.tensor` once.
 
-
 # %% answer
 def numericalize(tokens, stoi):
     """list of n str, {token: id} -> int64 [n + 2]"""
     ### BEGIN SOLUTION
     return torch.tensor([SOS] + [stoi.get(token, UNK) for token in tokens] + [EOS])
     ### END SOLUTION
-
 
 # %% check
 def expected(tokens, stoi):
@@ -365,18 +335,15 @@ def expected(tokens, stoi):
 
     return tabulate([len(tokens) + 2], element)
 
-
 def inputs(draw):
     words = ["der", "zug", "größe", "猫", "."]
     itos = ["<unk>", "<pad>", "<sos>", "<eos>", *draw.random.sample(words, 3)]
     return draw.random.choices(words, k=draw.size("n?")), {s: i for i, s in enumerate(itos)}
 
-
 check(numericalize, expected, inputs)
 ### BEGIN HIDDEN TESTS
 check(numericalize, expected, inputs, hidden="longer sentences with unknown words")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def numericalize(tokens, stoi):
@@ -387,21 +354,17 @@ def numericalize(tokens, stoi):
             ids[place] = stoi[token]
     return ids
 
-
 # %% wrong items-lost
 def numericalize(tokens, stoi):
     return torch.tensor([SOS] + [stoi[token] for token in tokens if token in stoi] + [EOS])
-
 
 # %% wrong wrong-dtype
 def numericalize(tokens, stoi):
     return torch.Tensor([SOS] + [stoi.get(token, UNK) for token in tokens] + [EOS])
 
-
 # %% wrong wrong-type
 def numericalize(tokens, stoi):
     return [SOS] + [stoi.get(token, UNK) for token in tokens] + [EOS]
-
 
 # %% [markdown]
 # An id is a row number. A model's first layer, `nn.Embedding`, is a table with one vector for each
@@ -461,7 +424,6 @@ print("batch[:, 1]:", [vocab_de.itos[i] for i in batch[:, 1]])
 #
 # Hint: Draw both on paper. `y` was given no `padding_value`.
 
-
 # %% answer
 def predict_padding():
     ### BEGIN SOLUTION
@@ -472,7 +434,6 @@ def predict_padding():
         "y[0]": [2, 7, 3, 0, 0],
     }
     ### END SOLUTION
-
 
 # %% check
 def expected():
@@ -486,28 +447,23 @@ def expected():
         "y[0]": y[0].tolist(),
     }
 
-
 check(predict_padding, expected, [()], prediction=True)
 ### BEGIN HIDDEN TESTS
 check(predict_padding, expected, [()], prediction=True, hidden="the same predictions")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def predict_padding():
     start = [2, 7, 3]
     return {"x.shape": (5, 2), "x[1]": (7, 9), "x[:, 0]": start + [1, 1], "y[0]": start + [0, 0]}
 
-
 # %% wrong
 def predict_padding():
     return {"x.shape": [2, 5], "x[1]": [2, 9, 8, 5, 3], "x[:, 0]": [2, 2], "y[0]": [2, 7, 3, 0, 0]}
 
-
 # %% wrong
 def predict_padding():
     return {"x.shape": [5, 2], "x[1]": [7, 9], "x[:, 0]": [2, 7, 3, 1, 1], "y[0]": [2, 7, 3, 1, 1]}
-
 
 # %% exercise pad_by_hand [markdown] points=2
 # ### Pad by hand
@@ -519,7 +475,6 @@ def predict_padding():
 #
 # Hint: Start from `torch.full`, then assign each sentence to the top of its column.
 
-
 # %% answer
 def pad_by_hand(sentences, pad):
     """list of [length_i], int -> [longest, batch]"""
@@ -530,30 +485,25 @@ def pad_by_hand(sentences, pad):
     return batch
     ### END SOLUTION
 
-
 # %% check
 def expected(sentences, pad):
     shape = [max(map(len, sentences)), len(sentences)]
     return tabulate(shape, lambda t, b: sentences[b][t] if t < len(sentences[b]) else pad)
 
-
 def inputs(draw):
     lengths = [draw.integer(0, draw.size("length")) for _ in range(draw.size("batch"))]
     return [draw.ints(n, low=4, high=30) for n in lengths], draw.choice([1, 1, 0, -100])
-
 
 check(pad_by_hand, expected, inputs, without=["pad_sequence"])
 ### BEGIN HIDDEN TESTS
 check(pad_by_hand, expected, inputs, without=["pad_sequence"], hidden="larger batches")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def pad_by_hand(sentences, pad):
     longest = max(map(len, sentences))
     padded = [torch.nn.functional.pad(s, (0, longest - len(s)), value=pad) for s in sentences]
     return torch.stack(padded, dim=1)
-
 
 # %% wrong transposed
 def pad_by_hand(sentences, pad):
@@ -562,7 +512,6 @@ def pad_by_hand(sentences, pad):
         batch[row, : len(ids)] = ids
     return batch
 
-
 # %% wrong wrong-dtype
 def pad_by_hand(sentences, pad):
     batch = torch.ones(max(map(len, sentences)), len(sentences)) * pad
@@ -570,11 +519,9 @@ def pad_by_hand(sentences, pad):
         batch[: len(ids), column] = ids
     return batch
 
-
 # %% wrong forbidden-function
 def pad_by_hand(sentences, pad):
     return pad_sequence(sentences, padding_value=pad)
-
 
 # %% exercise sentence_at [markdown]
 # ### Fix the bug: one sentence from a batch
@@ -586,7 +533,6 @@ def pad_by_hand(sentences, pad):
 #
 # Hint: `UNK` is 0, which is less than `PAD`.
 
-
 # %% answer
 def sentence_at(batch, i):
     """[length, batch], int -> [length of sentence i]"""
@@ -595,12 +541,10 @@ def sentence_at(batch, i):
     return ids[ids != PAD]
     ### END SOLUTION
 
-
 # %% check
 def expected(batch, i):
     ids = [int(row[i]) for row in batch if row[i] != PAD]
     return torch.tensor(ids, dtype=torch.int64)
-
 
 def inputs(draw):
     words = [UNK, UNK, 4, 5, 6, 7, 8]
@@ -608,35 +552,29 @@ def inputs(draw):
     sentences = [torch.tensor([SOS, *draw.random.choices(words, k=n), EOS]) for n in lengths]
     return pad_sequence(sentences, padding_value=PAD), draw.integer(0, len(lengths) - 1)
 
-
 check(sentence_at, expected, inputs, loops=False)
 ### BEGIN HIDDEN TESTS
 check(sentence_at, expected, inputs, hidden="larger batches with unknown words")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def sentence_at(batch, i):
     return batch.T[i, : batch.ne(PAD).sum(0)[i]]
-
 
 # %% bug
 def sentence_at(batch, i):
     ids = batch[i]
     return ids[ids > PAD]
 
-
 # %% wrong items-lost
 def sentence_at(batch, i):
     ids = batch[:, i]
     return ids[ids > PAD]
 
-
 # %% wrong inverted-mask
 def sentence_at(batch, i):
     ids = batch[:, i]
     return ids[ids == PAD]
-
 
 # %% [markdown]
 # Going back to words is **decoding**. In a batch that a model wrote, what follows a sentence's
@@ -660,7 +598,6 @@ show.batch(written.T, pad=PAD, itos=vocab_en.itos)
 #
 # Hint: Loop over `batch[1:].T.tolist()`. If `EOS` is in a list, `.index(EOS)` says where to cut it.
 
-
 # %% answer
 def decode_batch(batch, itos):
     """[length, batch], list of str -> list of batch str"""
@@ -672,7 +609,6 @@ def decode_batch(batch, itos):
     return texts
     ### END SOLUTION
 
-
 # %% check
 def expected(batch, itos):
     length, count = batch.shape
@@ -680,7 +616,6 @@ def expected(batch, itos):
         " ".join(itos[batch[t, b]] for t in range(1, length) if EOS not in batch[: t + 1, b])
         for b in range(count)
     ]
-
 
 def inputs(draw):
     def element(t, b):
@@ -690,28 +625,23 @@ def inputs(draw):
     itos = ["<unk>", "<pad>", "<sos>", "<eos>", *words]
     return tabulate(draw.shape("length batch"), element), itos
 
-
 check(decode_batch, expected, inputs)
 ### BEGIN HIDDEN TESTS
 check(decode_batch, expected, inputs, hidden="empty and unfinished sentences")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def decode_batch(batch, itos):
     alive = (batch == EOS).cumsum(0) == 0
     return [" ".join(itos[i] for i in ids[keep][1:]) for ids, keep in zip(batch.T, alive.T)]
 
-
 # %% wrong
 def decode_batch(batch, itos):
     return [" ".join(itos[i] for i in ids if i not in (SOS, PAD, EOS)) for ids in batch.T.tolist()]
 
-
 # %% wrong
 def decode_batch(batch, itos):
     return [" ".join(itos[i] for i in ids[1 : ids.index(EOS)]) for ids in batch.T.tolist()]
-
 
 # %% [markdown]
 # ## Masks
@@ -739,7 +669,6 @@ show(batch=batch, mask=mask, lengths=mask.sum(0))
 #
 # Hint: Broadcast a column of positions, `[total, 1]`, against `lengths`.
 
-
 # %% answer
 def length_mask(lengths, total):
     """[batch], int -> bool [total, batch]"""
@@ -747,42 +676,34 @@ def length_mask(lengths, total):
     return torch.arange(total)[:, None] < lengths
     ### END SOLUTION
 
-
 # %% check
 def expected(lengths, total):
     return tabulate([total, len(lengths)], lambda t, b: t in range(lengths[b]), dtype=torch.bool)
 
-
 def inputs(draw):
     total = draw.size("total")
     return draw.ints("batch?", low=0, high=total + 1), total
-
 
 check(length_mask, expected, inputs, loops=False)
 ### BEGIN HIDDEN TESTS
 check(length_mask, expected, inputs, hidden="larger batches and empty sentences")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def length_mask(lengths, total):
     return (lengths.unsqueeze(1) >= torch.arange(1, total + 1)).T
-
 
 # %% wrong wrong-boundary
 def length_mask(lengths, total):
     return torch.arange(total)[:, None] <= lengths
 
-
 # %% wrong transposed
 def length_mask(lengths, total):
     return torch.arange(total) < lengths[:, None]
 
-
 # %% wrong inverted-mask
 def length_mask(lengths, total):
     return torch.arange(total)[:, None] >= lengths
-
 
 # %% [markdown]
 # Forgetting the mask raises no error either. Here are scores for the tokens of two sentences. The
@@ -805,7 +726,6 @@ scores.mean(dim=0)
 # Hint: `mask[:, :, None]` broadcasts against `vectors`. `clamp(min=1)` keeps a count of 0 from
 # making NaN.
 
-
 # %% answer
 def sentence_vectors(vectors, mask):
     """[length, batch, width], bool [length, batch] -> [batch, width]"""
@@ -813,7 +733,6 @@ def sentence_vectors(vectors, mask):
     real = mask[:, :, None]
     return (vectors * real).sum(dim=0) / real.sum(dim=0).clamp(min=1)
     ### END SOLUTION
-
 
 # %% check
 def expected(vectors, mask):
@@ -823,12 +742,10 @@ def expected(vectors, mask):
 
     return tabulate(vectors.shape[1:], element)
 
-
 def inputs(draw):
     vectors = draw.floats("length batch width")
     lengths = draw.ints("batch", low=0, high=len(vectors) + 1)
     return vectors, tabulate(vectors.shape[:2], lambda t, b: t in range(lengths[b]))
-
 
 def with_more_padding(sentence_vectors, vectors, mask):
     result = sentence_vectors(vectors, mask)
@@ -843,33 +760,27 @@ def with_more_padding(sentence_vectors, vectors, mask):
             require(same, "The numbers at padded places get into your sum.", "padding-counted")
     return result
 
-
 check(sentence_vectors, expected, inputs, probe=with_more_padding, loops=False)
 ### BEGIN HIDDEN TESTS
 check(sentence_vectors, expected, inputs, hidden="other batches, with empty sentences")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def sentence_vectors(vectors, mask):
     weights = (mask / mask.sum(0)).nan_to_num()
     return torch.einsum("tbk,tb->bk", vectors, weights)
 
-
 # %% bug padding-counted
 def sentence_vectors(vectors, mask):
     return vectors.mean(dim=0)
-
 
 # %% wrong padding-counted
 def sentence_vectors(vectors, mask):
     return (vectors * mask[:, :, None]).mean(dim=0)
 
-
 # %% wrong not-finite
 def sentence_vectors(vectors, mask):
     return (vectors * mask[:, :, None]).sum(dim=0) / mask.sum(dim=0)[:, None]
-
 
 # %% exercise last_vectors [markdown]
 # ### Each sentence's last vector
@@ -881,7 +792,6 @@ def sentence_vectors(vectors, mask):
 #
 # Hint: Pair two index tensors, as in chapter 2: one row and one column for each sentence.
 
-
 # %% answer
 def last_vectors(vectors, lengths):
     """[length, batch, width], [batch] -> [batch, width]"""
@@ -889,37 +799,30 @@ def last_vectors(vectors, lengths):
     return vectors[lengths - 1, torch.arange(len(lengths))]
     ### END SOLUTION
 
-
 # %% check
 def expected(vectors, lengths):
     return tabulate(vectors.shape[1:], lambda b, k: vectors[: lengths[b], b, k][-1])
 
-
 def inputs(draw):
     vectors = draw.floats("length batch width")
     return vectors, draw.ints("batch", low=1, high=len(vectors) + 1)
-
 
 check(last_vectors, expected, inputs, loops=False)
 ### BEGIN HIDDEN TESTS
 check(last_vectors, expected, inputs, hidden="other batches")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def last_vectors(vectors, lengths):
     return vectors.take_along_dim((lengths - 1).view(1, -1, 1), dim=0).squeeze(0)
-
 
 # %% wrong ignored-argument
 def last_vectors(vectors, lengths):
     return vectors[-1]
 
-
 # %% wrong accidental-broadcast
 def last_vectors(vectors, lengths):
     return vectors[lengths - 1]
-
 
 # %% [markdown]
 # ## Packed sequences
@@ -970,13 +873,11 @@ outputs.shape, output_lengths
 #
 # Hint: Reorder the columns, then read row by row and skip the padding.
 
-
 # %% answer
 def predict_packing():
     ### BEGIN SOLUTION
     return {"packed.data": [5, 6, 4, 7, 8, 9, 3], "packed.batch_sizes": [3, 2, 1, 1]}
     ### END SOLUTION
-
 
 # %% check
 def expected():
@@ -984,28 +885,23 @@ def expected():
     packed = pack_padded_sequence(x, lengths=[1, 4, 2], enforce_sorted=False)
     return {"packed.data": packed.data.tolist(), "packed.batch_sizes": packed.batch_sizes.tolist()}
 
-
 check(predict_packing, expected, [()], prediction=True)
 ### BEGIN HIDDEN TESTS
 check(predict_packing, expected, [()], prediction=True, hidden="the same predictions")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def predict_packing():
     steps = [(5, 6, 4), (7, 8), (9,), (3,)]
     return {"packed.data": sum(steps, ()), "packed.batch_sizes": [len(step) for step in steps]}
 
-
 # %% wrong
 def predict_packing():
     return {"packed.data": [4, 5, 6, 7, 8, 9, 3], "packed.batch_sizes": [3, 2, 1, 1]}
 
-
 # %% wrong
 def predict_packing():
     return {"packed.data": [5, 7, 9, 3, 6, 8, 4], "packed.batch_sizes": [4, 2, 1]}
-
 
 # %% [markdown]
 # ## `Dataset` and `DataLoader`
@@ -1020,7 +916,6 @@ def predict_packing():
 #
 # `DataLoader` runs them in that order.
 
-
 # %%
 class Translations(Dataset):
     def __init__(self, sources, targets):
@@ -1032,7 +927,6 @@ class Translations(Dataset):
 
     def __getitem__(self, i):
         return self.sources[i], self.targets[i]
-
 
 dataset = Translations(german, english)
 dataset[2]
@@ -1047,7 +941,6 @@ dataset[2]
 # Hint: With lengths `[2, 3, 1]`, `self.ends` is `[2, 5, 6]`. Where does sentence 1 start?
 #
 # Hint: A sentence starts its own length before its end.
-
 
 # %% answer
 class FlatCorpus(Dataset):
@@ -1064,28 +957,23 @@ class FlatCorpus(Dataset):
         return self.ids[self.ends[i] - self.lengths[i] : self.ends[i]]
         ### END SOLUTION
 
-
 # %% check
 def every_item(FlatCorpus, ids, lengths):
     corpus = FlatCorpus(ids, lengths)
     return [corpus[i] for i in range(len(corpus))]
 
-
 def expected(ids, lengths):
     stream = iter(ids.tolist())
     return [tabulate([n], lambda t: next(stream), dtype=torch.int64) for n in lengths.tolist()]
-
 
 def inputs(draw):
     lengths = draw.ints("sentences", low=0, high=5)
     return draw.ints(int(lengths.sum()), low=4), lengths
 
-
 check(FlatCorpus, expected, inputs, probe=every_item, view=True)
 ### BEGIN HIDDEN TESTS
 check(FlatCorpus, expected, inputs, probe=every_item, view=True, hidden="larger corpora")
 ### END HIDDEN TESTS
-
 
 # %% twin
 class FlatCorpus(Dataset):
@@ -1098,7 +986,6 @@ class FlatCorpus(Dataset):
     def __getitem__(self, i):
         return self.pieces[i]
 
-
 # %% wrong
 class FlatCorpus(Dataset):
     def __init__(self, ids, lengths):
@@ -1109,7 +996,6 @@ class FlatCorpus(Dataset):
 
     def __getitem__(self, i):
         return self.ids[self.ends[i - 1] : self.ends[i]]
-
 
 # %% wrong
 class FlatCorpus(Dataset):
@@ -1122,7 +1008,6 @@ class FlatCorpus(Dataset):
     def __getitem__(self, i):
         return self.ids[self.ends[i] : self.ends[i] + self.lengths[i]]
 
-
 # %% [markdown]
 # The default `collate_fn` stacks the examples, which fails on sentences.
 
@@ -1133,11 +1018,9 @@ next(iter(DataLoader(dataset, batch_size=3)))
 # Ours must pad. This one keeps only the German side. Each batch is as long as its own longest
 # sentence, and the last has what is left over: never assume that a batch has `batch_size` columns.
 
-
 # %%
 def german_only(examples):
     return pad_sequence([source for source, target in examples], padding_value=PAD)
-
 
 [tuple(source.shape) for source in DataLoader(dataset, batch_size=64, collate_fn=german_only)]
 
@@ -1152,7 +1035,6 @@ def german_only(examples):
 #
 # Hint: `sources, targets = zip(*examples)`. Take the lengths before you pad.
 
-
 # %% answer
 def collate(examples):
     """list of ([s_i], [t_i]) -> [longest s, batch], [longest t, batch], int64 [batch]"""
@@ -1165,7 +1047,6 @@ def collate(examples):
     )
     ### END SOLUTION
 
-
 # %% check
 def expected(examples):
     def side(k):
@@ -1175,19 +1056,16 @@ def expected(examples):
 
     return side(0), side(1), tabulate([len(examples)], lambda b: len(examples[b][0]))
 
-
 def inputs(draw):
     def sentence():
         return torch.tensor([SOS, *draw.random.choices([UNK, 4, 5, 6], k=draw.integer(0, 3)), EOS])
 
     return [(sentence(), sentence()) for _ in range(draw.size("batch"))]
 
-
 check(collate, expected, inputs)
 ### BEGIN HIDDEN TESTS
 check(collate, expected, inputs, hidden="larger batches, and a last batch of one")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def collate(examples):
@@ -1195,19 +1073,16 @@ def collate(examples):
     target = pad_sequence([pair[1] for pair in examples], True, PAD).T
     return source, target, (source != PAD).sum(0)
 
-
 # %% wrong wrong-fill
 def collate(examples):
     sources, targets = zip(*examples)
     return pad_sequence(sources), pad_sequence(targets), torch.tensor([len(s) for s in sources])
-
 
 # %% wrong transposed
 def collate(examples):
     sources, targets = zip(*examples)
     lengths = torch.tensor([len(source) for source in sources])
     return pad_sequence(sources, True, PAD), pad_sequence(targets, True, PAD), lengths
-
 
 # %% [markdown]
 # ## Bucketing
@@ -1234,7 +1109,6 @@ show.batch(next(iter(shuffled)), pad=PAD)
 # Hint: Add up the places and the real tokens over all batches, and divide once. The mean of each
 # batch's share would give a small batch too much weight.
 
-
 # %% answer
 def padding_share(lengths, batches):
     """list of int, list of lists of indices -> float"""
@@ -1244,12 +1118,10 @@ def padding_share(lengths, batches):
     return 1 - real / places
     ### END SOLUTION
 
-
 # %% check
 def expected(lengths, batches):
     padded = [pad_sequence([torch.ones(lengths[i]) for i in batch]) for batch in batches]
     return (torch.cat([batch.flatten() for batch in padded]) == 0).float().mean().item()
-
 
 def inputs(draw):
     count = 2 * draw.size("n")
@@ -1257,12 +1129,10 @@ def inputs(draw):
     lengths = [draw.integer(1, 9) for _ in order]
     return lengths, [order[start : start + size] for start in range(0, count, size)]
 
-
 check(padding_share, expected, inputs)
 ### BEGIN HIDDEN TESTS
 check(padding_share, expected, inputs, hidden="more batches, and a short last one")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def padding_share(lengths, batches):
@@ -1270,17 +1140,14 @@ def padding_share(lengths, batches):
     wasted = sum(int((group.max() - group).sum()) for group in groups)
     return wasted / (wasted + sum(int(group.sum()) for group in groups))
 
-
 # %% wrong
 def padding_share(lengths, batches):
     groups = [[lengths[i] for i in batch] for batch in batches]
     return sum(1 - sum(group) / (len(group) * max(group)) for group in groups) / len(groups)
 
-
 # %% wrong ignored-argument
 def padding_share(lengths, batches):
     return 1 - sum(lengths) / (len(lengths) * max(lengths))
-
 
 # %% [markdown]
 # **Bucketing** puts sentences of similar length together. Sorting the whole corpus once would do
@@ -1331,7 +1198,6 @@ plt.show()
 # Hint: `items[start : start + n] for start in range(0, len(items), n)` cuts, and
 # `sorted(piece, key=lambda i: lengths[i])` sorts.
 
-
 # %% answer
 def bucket(order, lengths, batch_size, pool):
     """list of indices, list of int, int, int -> list of lists of indices"""
@@ -1345,7 +1211,6 @@ def bucket(order, lengths, batch_size, pool):
         batches += cut(sorted(piece, key=lambda i: lengths[i]), batch_size)
     return batches
     ### END SOLUTION
-
 
 # %% check
 def well_bucketed(bucket, order, lengths, batch_size, pool):
@@ -1367,19 +1232,16 @@ def well_bucketed(bucket, order, lengths, batch_size, pool):
         rising = place % span == 0 or lengths[drawn[place - 1]] <= lengths[i]
         require(rising, f"In {batches}, sentence {i} follows a longer one.", "wrong-order")
 
-
 def inputs(draw):
     count = 3 * draw.size("n?")
     lengths = [draw.integer(0, 9) for _ in range(count)]
     return draw.random.sample(range(count), count), lengths, draw.size("batch"), draw.integer(1, 3)
-
 
 check(bucket, None, inputs, probe=well_bucketed)
 ### BEGIN HIDDEN TESTS
 long = list(range(22, -1, -1)), [7 * i % 11 for i in range(23)], 3, 3
 check(bucket, None, [inputs, long], probe=well_bucketed, hidden="short last pools and batches")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def bucket(order, lengths, batch_size, pool):
@@ -1391,12 +1253,10 @@ def bucket(order, lengths, batch_size, pool):
     ]
     return [batch.tolist() for batch in torch.cat(ranked).split(batch_size)]
 
-
 # %% wrong wrong-order
 def bucket(order, lengths, batch_size, pool):
     ranked = sorted(order, key=lambda i: lengths[i])
     return [ranked[start : start + batch_size] for start in range(0, len(ranked), batch_size)]
-
 
 # %% wrong items-lost
 def bucket(order, lengths, batch_size, pool):
@@ -1407,7 +1267,6 @@ def bucket(order, lengths, batch_size, pool):
             batches.append(piece[k * batch_size : (k + 1) * batch_size])
     return batches
 
-
 # %% wrong items-lost
 def bucket(order, lengths, batch_size, pool):
     batches = []
@@ -1415,7 +1274,6 @@ def bucket(order, lengths, batch_size, pool):
         piece = torch.tensor([lengths[i] for i in order[start : start + pool * batch_size]])
         batches += [batch.tolist() for batch in piece.argsort().split(batch_size)]
     return batches
-
 
 # %% [markdown]
 # Steps 1 and 4 must be random from one epoch to the next, yet the same in every run of the program.
@@ -1438,7 +1296,6 @@ for run in range(2):
 #
 # Hint: Seed one `torch.Generator` before the loop, and pass it to each `randperm`.
 
-
 # %% answer
 def epoch_orders(count, epochs, seed):
     """int, int, int -> list of epochs lists of count indices"""
@@ -1446,7 +1303,6 @@ def epoch_orders(count, epochs, seed):
     generator = torch.Generator().manual_seed(seed)
     return [torch.randperm(count, generator=generator).tolist() for _ in range(epochs)]
     ### END SOLUTION
-
 
 # %% check
 def well_shuffled(epoch_orders, count, epochs, seed):
@@ -1466,16 +1322,13 @@ def well_shuffled(epoch_orders, count, epochs, seed):
     require(again == orders, "The same seed gave other lists.", "wrong-seeding")
     require(other != orders, "Another seed gave the same lists.", "wrong-seeding")
 
-
 def inputs(draw):
     return draw.size("count>=16"), draw.size("epochs"), draw.integer(0, 99)
-
 
 check(epoch_orders, None, inputs, probe=well_shuffled)
 ### BEGIN HIDDEN TESTS
 check(epoch_orders, None, [inputs, (40, 6, 0)], probe=well_shuffled, hidden="more epochs")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def epoch_orders(count, epochs, seed):
@@ -1483,7 +1336,6 @@ def epoch_orders(count, epochs, seed):
 
     stream = random.Random(seed)
     return [stream.sample(range(count), count) for _ in range(epochs)]
-
 
 # %% bug wrong-seeding
 def epoch_orders(count, epochs, seed):
@@ -1493,18 +1345,15 @@ def epoch_orders(count, epochs, seed):
         orders.append(torch.randperm(count).tolist())
     return orders
 
-
 # %% wrong wrong-seeding
 def epoch_orders(count, epochs, seed):
     torch.manual_seed(seed)
     return [torch.randperm(count).tolist() for _ in range(epochs)]
 
-
 # %% wrong items-lost
 def epoch_orders(count, epochs, seed):
     generator = torch.Generator().manual_seed(seed)
     return torch.randint(count, [epochs, count], generator=generator).tolist()
-
 
 # %% [markdown]
 # ## Subwords
@@ -1569,7 +1418,6 @@ for text in [novel, "die 猫 schläft ."]:
 # Hint: If the new list ends in `left` and the next piece is `right`, replace that end with
 # `left + right`. Otherwise append the piece.
 
-
 # %% answer
 def split_word(word, merges):
     """str, list of (str, str) -> list of str"""
@@ -1586,7 +1434,6 @@ def split_word(word, merges):
     return pieces
     ### END SOLUTION
 
-
 # %% check
 examples = [
     (("süß", []), ["s", "ü", "ß"]),
@@ -1599,14 +1446,12 @@ examples = [
 ]
 check(split_word, examples=examples)
 
-
 ### BEGIN HIDDEN TESTS
 def expected(word, merges):
     spelt = "".join(f"<{letter}>" for letter in word)
     for left, right in merges:
         spelt = spelt.replace(f"<{left}><{right}>", f"<{left}{right}>")
     return spelt[1:-1].split("><") if word else []
-
 
 def inputs(draw):
     known, merges = ["a", "ü"], []
@@ -1615,10 +1460,8 @@ def inputs(draw):
         known.append("".join(merges[-1]))
     return "".join(draw.random.choices("aü", k=2 * draw.size("letters?"))), merges
 
-
 check(split_word, expected, inputs, hidden="repeated letters and merges that build on each other")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def split_word(word, merges):
@@ -1631,14 +1474,12 @@ def split_word(word, merges):
             i += 1
     return pieces
 
-
 # %% wrong
 def split_word(word, merges):
     spelt = " ".join(word)
     for left, right in merges:
         spelt = spelt.replace(f"{left} {right}", left + right)
     return spelt.split()
-
 
 # %% wrong
 def split_word(word, merges):
@@ -1649,7 +1490,6 @@ def split_word(word, merges):
         else:
             pieces.append(letter)
     return pieces
-
 
 # %% [markdown]
 # ## If you meet torchtext

@@ -62,10 +62,8 @@ import spacy
 
 split_de, split_en = spacy.blank("de").tokenizer, spacy.blank("en").tokenizer
 
-
 def words(text, tokenizer):
     return [token.lower_ for token in tokenizer(text.strip())]
-
 
 tokenized = {
     part: [(words(de, split_de), words(en, split_en)) for de, en in pairs]
@@ -101,16 +99,13 @@ for part, examples in data.items():
 # Each side of a batch is padded to its own longest sentence. The training batches change with every
 # epoch. For the other two parts the order does not matter, so they are simply sorted.
 
-
 # %%
 def pad_pairs(examples):
     return [pad_sequence(side, padding_value=PAD) for side in zip(*examples)]
 
-
 def make_loader(examples, length=lambda de, en: (len(de), len(en)), **options):
     sampler = BucketSampler([length(de, en) for de, en in examples], batch_size=128, **options)
     return DataLoader(examples, batch_sampler=sampler, collate_fn=pad_pairs)
-
 
 loaders = {part: make_loader(examples, shuffle=part == "train") for part, examples in data.items()}
 print({part: len(loader) for part, loader in loaders.items()}, "batches")
@@ -165,7 +160,6 @@ plt.show()
 # Hint: Keep the longest length of the current batch, and reset it with each new batch. Do not lose
 # the last batch.
 
-
 # %% answer
 def budget_batches(lengths, budget):
     """list of int, int -> list of lists of indices"""
@@ -178,7 +172,6 @@ def budget_batches(lengths, budget):
             batches.append([i])
     return batches
     ### END SOLUTION
-
 
 # %% check
 def within_budget(budget_batches, lengths, budget):
@@ -200,17 +193,14 @@ def within_budget(budget_batches, lengths, budget):
         full = places([*batch, batch[-1] + 1]) > budget
         require(full, f"The batch {batch} had room for sentence {batch[-1] + 1}.")
 
-
 def inputs(draw):
     return [draw.integer(1, 6) for _ in range(3 * draw.size("n?"))], draw.choice([6, 8, 12, 18])
-
 
 check(budget_batches, None, inputs, probe=within_budget)
 ### BEGIN HIDDEN TESTS
 uneven = [9, 1, 1, 1, 1, 3, 3, 3, 3, 1, 9], 9
 check(budget_batches, None, [inputs, uneven], probe=within_budget, hidden="very uneven lengths")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def budget_batches(lengths, budget):
@@ -223,7 +213,6 @@ def budget_batches(lengths, budget):
         current.append(i)
     return [*batches, current] if current else batches
 
-
 # %% wrong
 def budget_batches(lengths, budget):
     batches = []
@@ -234,7 +223,6 @@ def budget_batches(lengths, budget):
             batches.append([i])
     return batches
 
-
 # %% wrong items-lost
 def budget_batches(lengths, budget):
     batches, current = [], []
@@ -244,7 +232,6 @@ def budget_batches(lengths, budget):
             current = []
         current.append(i)
     return batches
-
 
 # %% [markdown]
 # ## What the model must learn
@@ -269,7 +256,6 @@ for t in range(1, len(ours)):
 #
 # Hint: Two slices along time: one drops the last row, the other the first.
 
-
 # %% answer
 def shift(target):
     """[length, batch] -> inputs [length - 1, batch], labels [length - 1, batch]"""
@@ -277,38 +263,31 @@ def shift(target):
     return target[:-1], target[1:]
     ### END SOLUTION
 
-
 # %% check
 def expected(target):
     shape = [len(target) - 1, target.shape[1]]
     read = tabulate(shape, lambda t, b: target[t, b])
     return read, tabulate(shape, lambda t, b: target[t + 1, b])
 
-
 def inputs(draw):
     return draw.ints("length>=2 batch")
-
 
 check(shift, expected, inputs, view=True)
 ### BEGIN HIDDEN TESTS
 check(shift, expected, inputs, view=True, hidden="larger batches")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def shift(target):
     return target.unfold(0, 2, 1).unbind(2)
-
 
 # %% wrong wrong-dimension
 def shift(target):
     return target[:, :-1], target[:, 1:]
 
-
 # %% wrong wrong-order
 def shift(target):
     return target[1:], target[:-1]
-
 
 # %% [markdown]
 # The loss at one place is minus the log of the probability that the model gave to the right token:
@@ -339,14 +318,12 @@ print(f"ignore_index: {F.cross_entropy(logits, labels, ignore_index=PAD):.2f}")
 #
 # Hint: Divide by the number of real labels, or let `cross_entropy` leave the padding out.
 
-
 # %% answer
 def token_loss(logits, labels):
     """[length, batch, vocabulary], [length, batch] -> []"""
     ### BEGIN SOLUTION
     return F.cross_entropy(logits.flatten(0, 1), labels.flatten(), ignore_index=PAD)
     ### END SOLUTION
-
 
 # %% check
 def expected(logits, labels):
@@ -358,7 +335,6 @@ def expected(logits, labels):
     ]
     return sum(losses) / len(losses)
 
-
 def inputs(draw):
     logits = draw.floats("length batch vocabulary>=5", low=-3, high=3)
     lengths = draw.ints("batch", low=1, high=len(logits) + 1)
@@ -366,7 +342,6 @@ def inputs(draw):
     return logits, tabulate(
         logits.shape[:2], lambda t, b: draw.choice(ids) if t < lengths[b] else PAD
     )
-
 
 def with_more_padding(token_loss, logits, labels):
     loss = token_loss(logits, labels)
@@ -379,34 +354,28 @@ def with_more_padding(token_loss, logits, labels):
         require(same, "More rows of padding change your loss.", "padding-counted")
     return loss
 
-
 check(token_loss, expected, inputs, probe=with_more_padding, loops=False, gradients=True)
 ### BEGIN HIDDEN TESTS
 check(token_loss, expected, inputs, gradients=True, hidden="other batches")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def token_loss(logits, labels):
     chosen = logits.log_softmax(dim=2).gather(2, labels[:, :, None]).squeeze(2)
     return -chosen[labels != PAD].mean()
 
-
 # %% bug padding-counted
 def token_loss(logits, labels):
     losses = F.cross_entropy(logits.flatten(0, 1), labels.flatten(), reduction="none")
     return (losses * (labels.flatten() != PAD)).mean()
 
-
 # %% wrong padding-counted
 def token_loss(logits, labels):
     return F.cross_entropy(logits.flatten(0, 1), labels.flatten(), ignore_index=0)
 
-
 # %% wrong wrong-operation
 def token_loss(logits, labels):
     return F.cross_entropy(logits.softmax(2).flatten(0, 1), labels.flatten(), ignore_index=PAD)
-
 
 # %% [markdown]
 # ## A baseline
@@ -422,11 +391,9 @@ def token_loss(logits, labels):
 seen = Counter(i for de, en in data["train"] for i in en[1:].tolist())
 total = seen.total() + len(vocab_en)
 
-
 def unigram_loss(examples):
     losses = [-math.log((seen[i] + 1) / total) for de, en in examples for i in en[1:].tolist()]
     return sum(losses) / len(losses)
-
 
 baseline = unigram_loss(data["validation"])
 print(f"blind guessing: loss {math.log(len(vocab_en)):.2f}, perplexity {len(vocab_en)}")
@@ -452,7 +419,6 @@ print(torch.bincount(ids), torch.bincount(ids, minlength=6))
 #
 # Hint: Mask, count, add 1, divide, and take the `log`. The highest ids may never occur.
 
-
 # %% answer
 def unigram(labels, size):
     """[length, batch], int -> [size]"""
@@ -461,17 +427,14 @@ def unigram(labels, size):
     return (counts / counts.sum()).log()
     ### END SOLUTION
 
-
 # %% check
 def expected(labels, size):
     real = [i for i in labels.flatten().tolist() if i != PAD]
     return tabulate([size], lambda i: math.log((real.count(i) + 1) / (len(real) + size)))
 
-
 def inputs(draw):
     size = draw.size("size>=5")
     return draw.indices("length batch", below=size), size
-
 
 def with_more_padding(unigram, labels, size):
     result = unigram(labels, size)
@@ -481,13 +444,11 @@ def with_more_padding(unigram, labels, size):
         require(same, "One more row of padding changes your result.", "padding-counted")
     return result
 
-
 check(unigram, expected, inputs, probe=with_more_padding, loops=False)
 ### BEGIN HIDDEN TESTS
 only_padding = torch.full([2, 3], PAD), 6
 check(unigram, expected, [inputs, only_padding], hidden="ids that never occur")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def unigram(labels, size):
@@ -495,24 +456,20 @@ def unigram(labels, size):
     counts[PAD] = 0
     return counts.log1p().log_softmax(0)
 
-
 # %% wrong padding-counted
 def unigram(labels, size):
     counts = torch.bincount(labels.flatten(), minlength=size) + 1
     return (counts / counts.sum()).log()
-
 
 # %% wrong ignored-argument
 def unigram(labels, size):
     counts = torch.bincount(labels[labels != PAD]) + 1
     return (counts / counts.sum()).log()
 
-
 # %% wrong not-finite
 def unigram(labels, size):
     counts = torch.bincount(labels[labels != PAD], minlength=size)
     return (counts / counts.sum()).log()
-
 
 # %% [markdown]
 # ## The model
@@ -548,7 +505,6 @@ show(
 # Hint: `memory.mT` swaps the last two dimensions. The mask needs a dimension for the queries:
 # `mask[:, None]`.
 
-
 # %% answer
 def attend(queries, memory, mask):
     """[batch, target, width], [batch, source, width], bool [batch, source] -> like queries"""
@@ -556,7 +512,6 @@ def attend(queries, memory, mask):
     scores = queries @ memory.mT / math.sqrt(memory.shape[2])
     return scores.masked_fill(~mask[:, None], -math.inf).softmax(dim=2) @ memory
     ### END SOLUTION
-
 
 # %% check
 def expected(queries, memory, mask):
@@ -567,13 +522,11 @@ def expected(queries, memory, mask):
 
     return tabulate(queries.shape, element)
 
-
 def inputs(draw):
     queries = draw.floats("batch target width", low=-2, high=2)
     memory = draw.floats("batch source width", low=-2, high=2)
     lengths = draw.ints("batch", low=1, high=memory.shape[1] + 1)
     return queries, memory, tabulate(memory.shape[:2], lambda b, s: s in range(lengths[b]))
-
 
 def with_other_padding(attend, queries, memory, mask):
     result = attend(queries, memory, mask)
@@ -582,7 +535,6 @@ def with_other_padding(attend, queries, memory, mask):
         same = torch.allclose(again, result, atol=1e-4, equal_nan=True)
         require(same, "Other numbers at the padded places change your result.", "padding-counted")
     return result
-
 
 check(
     attend,
@@ -597,30 +549,25 @@ check(
 check(attend, expected, inputs, gradients=True, hidden="other batches")
 ### END HIDDEN TESTS
 
-
 # %% twin
 def attend(queries, memory, mask):
     scores = torch.einsum("btk,bsk->bts", queries, memory) * queries.size(-1) ** -0.5
     weights = torch.where(mask.unsqueeze(1), scores, -1e9).softmax(-1)
     return torch.bmm(weights, memory)
 
-
 # %% wrong padding-counted
 def attend(queries, memory, mask):
     scores = queries @ memory.mT / math.sqrt(memory.shape[2])
     return (scores * mask[:, None]).softmax(dim=2) @ memory
 
-
 # %% wrong padding-counted
 def attend(queries, memory, mask):
     return (queries @ memory.mT / math.sqrt(memory.shape[2])).softmax(dim=2) @ memory
-
 
 # %% wrong wrong-dimension
 def attend(queries, memory, mask):
     scores = queries @ memory.mT / math.sqrt(memory.shape[2])
     return scores.masked_fill(~mask[:, None], -math.inf).softmax(dim=1) @ memory
-
 
 # %% [markdown]
 # torch has that built in, as `F.scaled_dot_product_attention`. Here is the whole model. `S` and `T`
@@ -630,7 +577,6 @@ def attend(queries, memory, mask):
 # layer saves twice. It sees only the real places. And in place of `nn.Linear` and `cross_entropy`
 # it is an *adaptive* softmax, which scores the 400 commonest words and two groups of rarer ones,
 # and looks inside a group only when it must. That works because our ids go by falling count.
-
 
 # %%
 class Translator(nn.Module):
@@ -668,7 +614,6 @@ class Translator(nn.Module):
         labels = target[1:]
         return -self.choose(features[labels != PAD], labels[labels != PAD]).output
 
-
 WIDTH, EPOCHS = 96, 3
 torch.manual_seed(0)
 model = Translator(WIDTH).to(device)
@@ -691,7 +636,6 @@ print("Five more rows of padding change nothing:", torch.allclose(plain, extra, 
 # moment hits both, and the first rounds only warm up. On a GPU, wait for the work to finish before
 # reading the clock, as in chapter 8.
 
-
 # %% varies timings depend on the machine
 def seconds_for(source, target):
     source, target = source.to(device), target.to(device)
@@ -702,7 +646,6 @@ def seconds_for(source, target):
     if device.type == "cuda":
         torch.cuda.synchronize()
     return time.perf_counter() - start
-
 
 rounds = zip(range(24), make_loader(data["train"], pool=1), make_loader(data["train"]))
 seconds = torch.tensor([[seconds_for(*a), seconds_for(*b)] for _, a, b in rounds])
@@ -720,14 +663,12 @@ print(f"Shuffled batches take {slow / fast:.1f} times as long")
 # mean. No gradients are needed for that. `eval()` and `train()` switch layers such as dropout off
 # and on. We have none yet, but you may add some.
 
-
 # %%
 @torch.no_grad()
 def evaluate(batches):
     model.eval()
     losses = [model(source.to(device), target.to(device)) for source, target in batches]
     return torch.cat(losses).mean().item()
-
 
 validation_losses = [evaluate(loaders["validation"])]
 print("Untrained, it is worse than the baseline:", validation_losses[0] > baseline)
@@ -744,7 +685,6 @@ print("Untrained, it is worse than the baseline:", validation_losses[0] > baseli
 #
 # Hint: A batch's mean times its number of real labels is its summed loss.
 
-
 # %% answer
 def corpus_loss(means, label_batches):
     """list of float, list of [length_i, batch_i] -> float"""
@@ -753,14 +693,12 @@ def corpus_loss(means, label_batches):
     return sum(mean * count for mean, count in zip(means, counts)) / sum(counts)
     ### END SOLUTION
 
-
 # %% check
 def expected(means, label_batches):
     one_per_token = [
         mean for mean, labels in zip(means, label_batches) for i in labels.flatten() if i != PAD
     ]
     return sum(one_per_token) / len(one_per_token)
-
 
 def inputs(draw):
     def sentence():
@@ -770,7 +708,6 @@ def inputs(draw):
     batches = [pad_sequence([sentence() for _ in range(n)], padding_value=PAD) for n in sizes]
     return [draw.number(1, 6) for _ in batches], batches
 
-
 def with_more_padding(corpus_loss, means, label_batches):
     loss = corpus_loss(means, label_batches)
     if isinstance(loss, float):
@@ -779,35 +716,29 @@ def with_more_padding(corpus_loss, means, label_batches):
         require(not moved, "One more row of padding gives a batch more weight.", "padding-counted")
     return loss
 
-
 check(corpus_loss, expected, inputs, probe=with_more_padding)
 ### BEGIN HIDDEN TESTS
 check(corpus_loss, expected, inputs, hidden="more batches, of unequal sizes")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def corpus_loss(means, label_batches):
     counts = torch.stack([labels.ne(PAD).sum() for labels in label_batches])
     return float(torch.tensor(means) @ (counts / counts.sum()))
 
-
 # %% bug ignored-argument
 def corpus_loss(means, label_batches):
     return sum(means) / len(means)
-
 
 # %% wrong padding-counted
 def corpus_loss(means, label_batches):
     counts = [labels.numel() for labels in label_batches]
     return sum(mean * count for mean, count in zip(means, counts)) / sum(counts)
 
-
 # %% wrong
 def corpus_loss(means, label_batches):
     counts = [labels.shape[1] for labels in label_batches]
     return sum(mean * count for mean, count in zip(means, counts)) / sum(counts)
-
 
 # %% [markdown]
 # The loop is chapter 7's, with two additions that let it take large steps safely. The learning rate
@@ -881,7 +812,6 @@ for claim, holds in claims.items():
 # feed that back, and stop at `<eos>`. This is **greedy decoding**. It needs a limit, because
 # nothing forces a model to stop.
 
-
 # %%
 @torch.no_grad()
 def translate(text, limit=40):
@@ -894,7 +824,6 @@ def translate(text, limit=40):
         features, state = model.decode(last, memory, mask, state)
         written.append(model.choose.predict(features[0]).item())
     return " ".join(vocab_en.decode(written))
-
 
 # Sentences of our own, each with words that its translation should have.
 trials = {
@@ -932,7 +861,6 @@ for text in [*trials, "Leider habe ich meine Steuererklärung vergessen."]:
 # Hint: Keep a bool tensor `done` of shape `[count]`. Each step: `argmax`, put `PAD` where `done`,
 # add the row, update `done`, and leave the loop if `done.all()`.
 
-
 # %% answer
 def greedy(step, count, limit):
     """function, int, int -> int64 [at most limit + 1, count]"""
@@ -946,7 +874,6 @@ def greedy(step, count, limit):
         so_far = torch.cat([so_far, row[None]])
     return so_far
     ### END SOLUTION
-
 
 # %% check
 # The made-up model follows a script: at step t, sentence b's likeliest token is script[t, b].
@@ -968,24 +895,20 @@ def with_scripted_model(greedy, script, limit):
         require(not late, f"{rows.tolist()} should stop after {len(right)} rows.", "extra-items")
     return rows
 
-
 def expected(script, limit):
     sentences = [[SOS, *column[:limit]] for column in script.T.tolist()]
     sentences = [ids[: ids.index(EOS) + 1] if EOS in ids else ids for ids in sentences]
     return pad_sequence([torch.tensor(ids) for ids in sentences], padding_value=PAD)
 
-
 def inputs(draw):
     limit, count = draw.shape("limit count")
     return tabulate([limit + 1, count], lambda t, b: draw.choice([EOS, EOS, UNK, 5, 6, 7])), limit
-
 
 early = torch.tensor([[5, EOS], [EOS, 6], [7, 8], [5, 5], [6, 6]]), 4
 check(greedy, expected, [inputs, early], probe=with_scripted_model)
 ### BEGIN HIDDEN TESTS
 check(greedy, expected, inputs, probe=with_scripted_model, hidden="longer and larger batches")
 ### END HIDDEN TESTS
-
 
 # %% twin
 def greedy(step, count, limit):
@@ -994,7 +917,6 @@ def greedy(step, count, limit):
         rows.append(torch.where(done, PAD, step(torch.stack(rows)).max(-1).indices))
         done |= rows[-1] == EOS
     return torch.stack(rows)
-
 
 # %% wrong
 def greedy(step, count, limit):
@@ -1006,7 +928,6 @@ def greedy(step, count, limit):
             break
     return so_far
 
-
 # %% wrong
 def greedy(step, count, limit):
     so_far = torch.full([1, count], SOS)
@@ -1015,7 +936,6 @@ def greedy(step, count, limit):
         if (so_far == EOS).any():
             break
     return so_far
-
 
 # %% question peeking [markdown]
 # ### Too good to be true
