@@ -80,10 +80,11 @@ class Builder:
 
         def compile_worker(folder: Path, tick: Callable[[], None]) -> None:
             self._must([*self.base, *header, "-c", NATIVE / "worker.cpp"], folder, tick)
+            self._must([*self.base, "-c", NATIVE / "templates.cpp"], folder, tick)
 
         def link(folder: Path, tick: Callable[[], None]) -> None:
             heap = NATIVE / ("heap_sanitized.cpp" if options.sanitize else "heap.cpp")
-            command = [*self.base, "-O2", NATIVE / "host.cpp", heap, worker / "worker.o"]
+            command = [*self.base, "-O2", NATIVE / "host.cpp", heap, *sorted(worker.glob("*.o"))]
             if options.sanitize:
                 # A position-independent program collides with the sanitizer on newer kernels.
                 command += _SANITIZE if _MAC else [*_SANITIZE, "-no-pie"]
@@ -93,7 +94,7 @@ class Builder:
         if found := self.cache.find("host", (key, options.sanitize)):
             return found / "host"
         header = self.header(Options())
-        worker = self._once("worker", key, compile_worker, title, 10)
+        worker = self._once("worker", key, compile_worker, title, 15)
         return self._once("host", (key, options.sanitize), link, title, 5) / "host"
 
     def cell(self, cell: Cell, options: Options) -> tuple[Path, str]:
@@ -105,6 +106,8 @@ class Builder:
             flags += ["-ferror-limit=4", "-fno-caret-diagnostics", "-fno-color-diagnostics"]
         else:
             flags += ["-fmax-errors=4", "-fno-diagnostics-show-caret", "-ftabstop=1"]
+            flags += ["-U__SANITIZE_ADDRESS__"]  # or g++ would reject the precompiled header
+            flags += ["--param", "ggc-min-heapsize=1000000"]  # a cell ends before it need collect
         # The learner's own headers are found beside the notebook, and are part of the key.
         local = _local_headers(source, Path.cwd(), {})
         flags[flags.index(".")] = str(Path.cwd()) if local else "."

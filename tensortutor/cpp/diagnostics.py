@@ -17,6 +17,8 @@ _HINTS = {
     r"no matching (?:member )?function for call to '[\w:]*item\b": (
         "Name the type you want, as in `item<float>()`."
     ),
+    r"expected .*';' before": "The `;` may be missing from the end of the line above.",
+    r"'\w+::Scalar' to '": "`item()` gives a Scalar. For a number, write `item<float>()`.",
     r"no member named 'shape'": "In C++ the shape is `sizes()`.",
     r"no return statement|non-void function": "Every path through it must `return` a value.",
 }

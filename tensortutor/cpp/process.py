@@ -16,6 +16,8 @@ def run_tool(
 ) -> subprocess.CompletedProcess[str]:
     """Run to the end, with all output in `.stdout`. Raises subprocess.TimeoutExpired."""
     environment = {**os.environ, "LC_ALL": "C"}  # diagnostics are parsed
+    # Huge pages spare a compiler many page faults. Other C libraries ignore this.
+    environment.setdefault("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1")
     if folder:
         environment["TMPDIR"] = str(folder)
     process = subprocess.Popen(

@@ -12,9 +12,6 @@
 #include "wire.cpp"
 #include "operators.cpp"
 
-#define TENSORTUTOR_DEFINE_TEMPLATES
-#include "common_templates.h"
-
 namespace tensortutor {
 namespace {
 
