@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     "--memory",
     type=click.IntRange(min=64),
     metavar="MB",
-    help="Memory that one submission may use.  [default: 2048]",
+    help="Memory that one submission may use.  [default: 2048, and 4096 in a chapter with C++]",
 )
 @click.option("--force", is_flag=True, help="Grade unchanged work again. Manual marks are kept.")
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on the Dask cluster at this address.")

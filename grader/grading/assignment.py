@@ -11,7 +11,7 @@ from grader.grading.code import Names, names_in, union
 from grader.grading.folders import Folder
 from grader.grading.preparing import modules_for
 from grader.grading.reading import Cell, Notebook, Unreadable, read_notebook
-from grader.grading.settings import CPP_CELL_SECONDS, PYTHON_CELL_SECONDS, Settings
+from grader.grading.settings import Settings
 
 _STUB_LINE = re.compile(
     r"(#|//) YOUR CODE HERE|raise NotImplementedError(\(\))?|not_attempted\(\);|YOUR ANSWER HERE"
@@ -84,11 +84,8 @@ class Assignment:
     public: bool = False  # The references are a learner's copy: no answers, no hidden tests.
 
     def __post_init__(self) -> None:
-        if not self.settings.limits.cell_seconds:
-            compiles = any(reference.uses_cpp for reference in self.references)
-            seconds = CPP_CELL_SECONDS if compiles else PYTHON_CELL_SECONDS
-            limits = replace(self.settings.limits, cell_seconds=seconds)
-            self.settings = replace(self.settings, limits=limits)
+        compiles = any(reference.uses_cpp for reference in self.references)
+        self.settings = replace(self.settings, limits=self.settings.limits.settled(compiles))
 
     @cached_property
     def modules(self) -> list[str]:

@@ -1,20 +1,24 @@
 """The choices that an instructor can make about grading."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 MB = 2**20
-PYTHON_CELL_SECONDS = 30
-CPP_CELL_SECONDS = 180
 
 
 @dataclass(frozen=True)
 class Limits:
-    cell_seconds: float = 0  # 0 leaves the choice to the assignment.
-    memory_mb: int = 2048
+    cell_seconds: float = 0  # For these two, 0 leaves the choice to `settled`.
+    memory_mb: int = 0
     processes: int = 64
     file_mb: int = 256
     disk_mb: int = 1024
     output_mb: int = 32  # Printed by one cell. Far less than this is stored.
+
+    def settled(self, compiles: bool) -> "Limits":
+        seconds, memory = (180, 4096) if compiles else (30, 2048)
+        return replace(
+            self, cell_seconds=self.cell_seconds or seconds, memory_mb=self.memory_mb or memory
+        )
 
     @property
     def tasks(self) -> int:

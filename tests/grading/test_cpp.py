@@ -1,10 +1,14 @@
 """C++ cells compile and run inside the same limits."""
 
+import shutil
+
 import pytest
 from grading_support import Work, cell, check
 
 from grader.grading.preparing import prepare_cpp
 from grader.grading.results import Status
+from grader.grading.submission import grade_submission
+from grader.paths import SOLUTIONS
 from tensortutor import cpp
 
 pytestmark = pytest.mark.slow
@@ -33,7 +37,7 @@ def test_a_leak_costs_its_exercise_and_the_shared_cache_is_safe(grade):
         None, f"open({str(secret)!r})", f"open({str(header)!r}, 'a')", f"open({str(header)!r})"
     )
 
-    notebook = grade(work, SOURCE).result.notebooks[0]
+    notebook = grade(work, SOURCE, memory_mb=2048).result.notebooks[0]
 
     assert [(cell.points, cell.cause) for cell in notebook.cells] == [(0, "memory"), (2, None)]
     assert sum("The added cell" in note.text for note in notebook.notes) == 2
@@ -44,3 +48,11 @@ def test_no_compiler_is_the_machines_fault(grade, monkeypatch):
     result = grade(Work(SOURCE, {"second": SECOND}), SOURCE).result
     assert (result.status, result.machine_fault) == (Status.UNGRADED, True)
     assert "no-such-compiler" in result.cause
+
+
+def test_the_first_cpp_chapter_earns_full_marks(tmp_path):
+    if not cpp.toolchain_status().ok:
+        pytest.skip("no C++ compiler")
+    shutil.copy(next(SOLUTIONS.glob("09_*.ipynb")), tmp_path)
+    result = grade_submission(tmp_path, tmp_path).result
+    assert {cell.state for cell in result.notebooks[0].cells if not cell.manual} == {"passed"}
