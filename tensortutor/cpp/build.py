@@ -57,7 +57,7 @@ class Builder:
                 command += ["-o", "prelude.h.gch"]
                 # g++ reads this only if it rejects the precompiled header.
                 (folder / "prelude.h").write_text(f'#include "{NATIVE / "prelude.h"}"\n')
-                plugin = [*self.compiler.command, "-shared", "-fPIC", NATIVE / "gcc_plugin.cpp"]
+                plugin = [*self.compiler.command, "-shared", "-fPIC", f"{NATIVE}/gcc_plugin.cpp"]
                 use = ["-fplugin=./plugin.so", "-DTENSORTUTOR_GCC_PLUGIN"]
                 if all(
                     run_tool(step, folder, tick=tick).returncode == 0
@@ -84,7 +84,8 @@ class Builder:
 
         def link(folder: Path, tick: Callable[[], None]) -> None:
             heap = NATIVE / ("heap_sanitized.cpp" if options.sanitize else "heap.cpp")
-            command = [*self.base, "-O2", NATIVE / "host.cpp", heap, *sorted(worker.glob("*.o"))]
+            inputs = [NATIVE / "host.cpp", heap, *sorted(worker.glob("*.o"))]
+            command = [*self.base, "-O2", *map(str, inputs)]
             if options.sanitize:
                 # A position-independent program collides with the sanitizer on newer kernels.
                 command += _SANITIZE if _MAC else [*_SANITIZE, "-no-pie"]

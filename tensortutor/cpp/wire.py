@@ -169,7 +169,7 @@ class Reply:
         layout = (tensor.untyped_storage()._cdata, tensor.storage_offset(), tensor.shape)
         if (*layout, tensor.stride()) != (storage._cdata, offset, sizes, strides):
             with torch.no_grad():
-                tensor.set_(storage, offset, sizes, strides)  # type: ignore[call-overload]
+                tensor.set_(storage, offset, sizes, strides)
         if tensor.is_leaf and tensor.requires_grad != (gradient != _NO_GRADIENT):
             tensor.requires_grad_(gradient != _NO_GRADIENT)
         if gradient == _HAS_HISTORY and not is_argument:

@@ -1,5 +1,7 @@
 """`%%cpp` in a real kernel."""
 
+import os
+
 import psutil
 import pytest
 from jupyter_client.manager import start_new_kernel
@@ -40,6 +42,31 @@ def test_the_kernel_outlives_crashes_and_interrupts_and_leaves_no_process():
         kernel.kill()
         _, left = psutil.wait_procs(children, timeout=5)
         assert children and all(child.status() == psutil.STATUS_ZOMBIE for child in left)
+    finally:
+        client.stop_channels()
+        manager.shutdown_kernel(now=True)
+
+
+def test_the_header_build_shows_progress_and_can_be_interrupted(tmp_path):
+    environment = {**os.environ, "TENSORTUTOR_CPP_CACHE": str(tmp_path)}
+    manager, client = start_new_kernel(startup_timeout=180, env=environment)
+    shown = []
+
+    def interrupt_on_progress(message):
+        if message["msg_type"] == "display_data":
+            shown.append(message["content"])
+            manager.interrupt_kernel()
+
+    try:
+        client.execute_interactive("%load_ext tensortutor", timeout=300)
+        reply = client.execute_interactive(
+            "%%cpp\nstd::cout << 1;", output_hook=interrupt_on_progress, timeout=300
+        )
+        assert reply["content"]["ename"] == "KeyboardInterrupt"
+        assert "<progress" in shown[0]["data"]["text/html"]
+        assert shown[0]["metadata"] == {"tensortutor": {"transient": True}}
+        assert not [path for path in tmp_path.glob("header-*") if path.is_dir()]
+        assert not psutil.Process(manager.provisioner.pid).children(recursive=True)
     finally:
         client.stop_channels()
         manager.shutdown_kernel(now=True)
