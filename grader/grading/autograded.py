@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+from functools import partial
 from typing import Any
 
 import nh3
@@ -28,7 +29,8 @@ def _filter_attribute(tag: str, name: str, value: str) -> str | None:
     return None if name == "style" and _RISKY_STYLE.search(value) else value
 
 
-_CLEANER = nh3.Cleaner(
+_clean = partial(
+    nh3.clean,
     attributes={
         "*": {"style", "title", "colspan", "rowspan", "align"},
         "img": {"src", "alt", "width", "height"},
@@ -132,7 +134,7 @@ def _data(bundle: Any) -> dict[str, str]:
         data["text/plain"] = texts["text/plain"][:100_000]
     data |= {k: _inert(texts[k]) for k in ("text/markdown", "text/latex") if k in texts}
     if "text/html" in texts:
-        data["text/html"] = _CLEANER.clean(texts["text/html"])
+        data["text/html"] = _clean(texts["text/html"])
     elif "image/svg+xml" in texts:  # As a picture, SVG runs no script.
         picture = base64.b64encode(texts["image/svg+xml"].encode()).decode()
         data["text/html"] = f'<img src="data:image/svg+xml;base64,{picture}">'
