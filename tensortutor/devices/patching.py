@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable
 from contextlib import ExitStack
+from types import ClassMethodDescriptorType
 from typing import Any
 
 from tensortutor.devices.state import simulating
@@ -26,6 +27,8 @@ class Patches(ExitStack):
         binding = type(vars(owner).get(name))
         if binding is classmethod:
             original = original.__func__
+        elif binding is ClassMethodDescriptorType:  # A classmethod that is written in C.
+            binding, original = classmethod, vars(owner)[name]
 
         # A module that is imported meanwhile may keep this for good, so it gives way afterwards.
         @functools.wraps(original)
