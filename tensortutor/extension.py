@@ -1,10 +1,9 @@
 """`%load_ext tensortutor`: explanations under failing cells, and the `%%cpp` magic."""
 
 import inspect
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
+from tensortutor import cpp
 from tensortutor.errors import diagnose
 
 _EVENT = "post_run_cell"
@@ -13,8 +12,7 @@ _EVENT = "post_run_cell"
 def load_ipython_extension(ipython: Any) -> None:
     unload_ipython_extension(ipython)
     ipython.events.register(_EVENT, _explain_failure)
-    if find_spec("tensortutor.cpp"):
-        import_module("tensortutor.cpp").register(ipython)
+    cpp.register(ipython)
 
 
 def unload_ipython_extension(ipython: Any) -> None:

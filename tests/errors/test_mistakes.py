@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 
 import pytest
+import torch
 from errors_support import provoke
 
 from tensortutor.errors import diagnose, explain
@@ -22,10 +23,15 @@ def read_mistakes():
 
 
 MISTAKES = list(read_mistakes())
+NEED_NO_GPU = ("cuda-not-built", "no-accelerator", "load-onto-missing-gpu")
 
 
 @pytest.mark.parametrize(("kind", "code"), MISTAKES, ids=[kind for kind, _ in MISTAKES])
 def test_mistake_is_explained(kind, code):
+    if kind in NEED_NO_GPU and torch.cuda.is_available():
+        pytest.skip("not a mistake on a machine with a GPU")
+    if kind in ("cuda-not-built", "no-accelerator") and torch.backends.cuda.is_built():
+        kind = "no-gpu-found"  # The same code fails for another reason, with another fix.
     error = provoke(code)
     explanation = diagnose(error)
     assert explanation is not None, repr(error)

@@ -1,7 +1,10 @@
 """Gradients and custom Functions."""
 
+import ast
+
 from tensortutor.errors.failure import Failure
 from tensortutor.errors.rule import Advice, Rules
+from tensortutor.errors.values import is_a
 
 rules = Rules(here="")
 
@@ -230,14 +233,25 @@ rules.add(
     "`backward` must return tensors, and it returned a value of type `{0}`.",
     "Multiply the incoming gradient by the derivative, and return that tensor.",
 )
-rules.add(
-    "function-without-ctx",
-    r"TypeError: [\w.<>]+\(\) (?:takes|missing) \d+ ",
-    "A custom `Function`'s method was given other arguments than it declares.",
-    "Under `@staticmethod`, write `forward(ctx, *inputs)` and `backward(ctx, grad_output)`, "
-    "with `ctx` and no `self`.",
-    within="function",
-)
+
+
+@rules.on(r"TypeError: [\w.<>]+\(\) (?:takes|missing) \d+ ")
+def function_without_ctx(f: Failure) -> Advice:
+    if not (f.passed_through("function") or _applies_function(f)):
+        return None
+    return (
+        "A custom `Function`'s method was given other arguments than it declares.",
+        "Under `@staticmethod`, write `forward(ctx, *inputs)` and `backward(ctx, grad_output)`, "
+        "with `ctx` and no `self`.",
+    )
+
+
+def _applies_function(f: Failure) -> bool:
+    """From torch 2.14, `apply` is compiled code and leaves no frame in the traceback."""
+    match f.site.node:
+        case ast.Call(func=ast.Attribute(value=owner, attr="apply")):
+            return is_a(f.site.read(owner).value, "torch.autograd.function", "FunctionMeta")
+    return False
 
 
 rules.add(

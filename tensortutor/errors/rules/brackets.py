@@ -48,6 +48,11 @@ def method_not_called(f: Failure) -> Advice:
         if any(callable(getattr(home, name, None)) for home in homes):
             text = operand.text or f"x.{name}"
             if isinstance(f.site.node, ast.Subscript):
+                if name in ("dim", "numel"):
+                    return (
+                        f"`{name}` is a method that returns one count, so it cannot be indexed.",
+                        f"For one dimension's size, index `{owner.text or 'x'}.shape`.",
+                    )
                 other = f", or index `{owner.text or 'x'}.shape`" if name == "size" else ""
                 return (
                     f"`{name}` is a function, so it takes round brackets, not square ones.",

@@ -1,16 +1,9 @@
 """Element-wise operations and reductions."""
 
-import ast
-
 from tensortutor.errors.failure import Failure
 from tensortutor.errors.rule import Advice, Rules
-from tensortutor.errors.values import (
-    shape_of,
-)
-from tensortutor.errors.words import (
-    broadcastable,
-    commas,
-)
+from tensortutor.errors.rules.alignment import repair_broadcast
+from tensortutor.errors.values import shape_of
 
 rules = Rules()
 
@@ -43,51 +36,7 @@ def broadcast_mismatch(f: Failure, first: str, second: str, dim: str) -> Advice:
         "Broadcasting lines shapes up from the right, and each pair of sizes must be equal or "
         f"include a 1. Sizes {first} and {second} meet at dimension {dim}."
     )
-    return cause, _repair(f, {int(first), int(second)})
-
-
-def _repair(f: Failure, clash: set[int]) -> str:
-    for operand in f.args:
-        reduced = operand.maker in (
-            "sum",
-            "mean",
-            "std",
-            "var",
-            "amax",
-            "amin",
-            "norm",
-            "logsumexp",
-        )
-        if reduced and "keepdim" not in ast.unparse(operand.node):
-            return (
-                f"`{operand.maker}` removes the dimension that it reduces. "
-                "Pass `keepdim=True` to keep it with size 1."
-            )
-    if len(f.tensors) == 2:
-        small, large = sorted(f.tensors, key=lambda tensor: len(tensor.shape or []))
-        short, long = small.shape or [], large.shape or []
-        if not broadcastable(short, long) and clash <= {*short, *long}:
-            for extra in range(1, len(long) - len(short) + 1):
-                if broadcastable(short + [1] * extra, long):
-                    index = commas([":" if len(short) == 1 else "...", *["None"] * extra])
-                    return (
-                        f"Use `{small.text}[{index}]`, whose shape {short + [1] * extra} lines "
-                        f"up with {long}. After a reduction, `keepdim=True` does the same."
-                    )
-            if len(short) == 2 and short[::-1] == long:
-                return (
-                    f"One is the other's shape reversed. Use `{large.text}.T` to match them, or "
-                    "`@` if you meant a matrix product."
-                )
-            if len(short) == len(long) == 1:
-                return (
-                    "Make them equally long. To combine every element with every other, use "
-                    f"`{small.text}[:, None]` with `{large.text}`."
-                )
-    return (
-        "Add a size-1 dimension with `unsqueeze` or `keepdim=True` so that the right sizes line "
-        "up, or slice one tensor to match the other."
-    )
+    return cause, repair_broadcast(f, {int(first), int(second)})
 
 
 rules.add(

@@ -9,6 +9,7 @@ from tensortutor.errors.rule import Advice, Rules
 from tensortutor.errors.rules.usage import USAGE
 from tensortutor.errors.values import (
     UNKNOWN,
+    is_a,
     package_of,
 )
 from tensortutor.errors.words import (
@@ -50,6 +51,8 @@ _SIZED = {
     "eye",
     "randperm",
 }
+_FROM_LIST = "Use `torch.tensor(values)` for numbers, or `torch.stack(tensors)` for tensors."
+_NAME_DTYPE = "Give the dtype by name, as in `dtype=torch.int64`."
 _WHOLE = "Use `//` instead of `/`, which always gives a float, or convert with `int(...)`."
 
 
@@ -117,8 +120,16 @@ def invalid_arguments(f: Failure, name: str, given: str) -> Advice:
             f"{_example(name)} For a step size, use `torch.arange`.",
         )
     cause = f"No form of `{name}` takes the arguments ({given.rstrip(', ')})."
-    if "numpy.ndarray" in given or (given.startswith("list") and "split" not in name):
-        return cause, "Convert lists and arrays with `torch.as_tensor(...)` first."
+    if name in ("cat", "stack") and given.startswith(("list", "tuple")):
+        return cause, f"Put every tensor in the one list, then `dim`. {_example(name)}"
+    if "split" in name and given.startswith(("list", "tuple", "float")):
+        return cause, f"Positions and sizes are whole numbers, not fractions. {_example(name)}"
+    if "numpy.ndarray" in given:
+        return cause, "Convert arrays with `torch.as_tensor(...)` first."
+    if given.startswith("list"):
+        return cause, _FROM_LIST
+    if "torch.dtype" in given.split(", ") and name != "to":
+        return cause, _NAME_DTYPE
     if "builtin_function_or_method" in given:
         return (
             cause,
@@ -157,6 +168,10 @@ def wrong_argument_type(f: Failure, name: str, argument: str, wanted: str, found
             f"A layer's sizes must be integers, and one is of type `{found}`.",
             "Pass numbers, such as `len(vocab)` or `x.shape[-1]`.",
         )
+    if found == "torch.dtype" and argument == "size":
+        return cause, _NAME_DTYPE
+    if name == "randperm" and found == "Tensor":
+        return cause, "Pass a count. To shuffle a tensor, write `x[torch.randperm(len(x))]`."
     if found == "tuple" and wanted == "tuple of ints":
         return f"`{name}` takes one flat tuple of integers, not nested ones.", _example(name)
     if found == "builtin_function_or_method":
@@ -193,10 +208,7 @@ def wrong_argument_type(f: Failure, name: str, argument: str, wanted: str, found
                 "layer.",
             )
         if found in ("list", "tuple"):
-            return (
-                cause,
-                "Use `torch.tensor(values)` for numbers, or `torch.stack(tensors)` for tensors.",
-            )
+            return cause, _FROM_LIST
         if found in ("int", "float", "bool", "range") and name not in (
             "gather",
             "scatter",
@@ -251,6 +263,8 @@ def too_many_arguments(f: Failure, name: str) -> Advice:
         for operand in f.args
     ):
         return f"Sizes must be integers, and one given to `{name}` is a float.", _WHOLE
+    if any(is_a(operand.value, "torch", "dtype") for operand in f.args[1:]):
+        return f"`{name}` does not take a dtype by position.", _NAME_DTYPE
     if name == "transpose":
         return (
             "`transpose` swaps exactly two dimensions.",

@@ -99,8 +99,8 @@ def tensor_of_tensors(f: Failure) -> Advice:
 rules.add(
     "legacy-constructor",
     r"\bnew\(\)(?: received an invalid combination|: data must be a sequence)",
-    "`torch.Tensor`, with a capital T, is an old constructor. "
-    "It takes no dtype, and reads plain numbers as sizes.",
+    "`torch.Tensor`, with a capital T, and its relatives such as `LongTensor` are old "
+    "constructors. They take no dtype, and read plain numbers as sizes.",
     "Use lower-case `torch.tensor(data, dtype=...)` for values, or `torch.zeros(2, 3)` for a "
     "shape.",
 )

@@ -1,5 +1,7 @@
 """Element types that do not suit the operation, or each other."""
 
+import ast
+
 from tensortutor.errors.failure import Failure
 from tensortutor.errors.rule import Advice, Rules
 from tensortutor.errors.values import (
@@ -9,6 +11,7 @@ from tensortutor.errors.values import (
 from tensortutor.errors.words import (
     cast,
     dtype,
+    numbers,
 )
 
 rules = Rules(here="dtype")
@@ -17,6 +20,16 @@ _PRECEDENCE = (
     "`&` and `|` bind more tightly than comparisons, so write `(x > 1) & (x < 3)` with the "
     "brackets."
 )
+
+
+@rules.on(r"^CppException: expected scalar type (\w+) but found (\w+)")
+def cpp_element_type(f: Failure, wanted: str, found: str) -> Advice:
+    return (
+        f"The code asks for {dtype(wanted)} elements, and the tensor holds {dtype(found)}. "
+        "`data_ptr`, `accessor` and matrix products do not convert for you.",
+        "Put the tensor's own type in the angle brackets, or convert first and keep the result: "
+        f"`auto converted = t.to(torch::k{wanted});`.",
+    )
 
 
 @rules.on(
@@ -49,13 +62,46 @@ def dtype_mismatch(f: Failure, first: str, second: str) -> Advice:
             f"Layers do not convert for you.{source}",
             f"Convert the input with `{cast(wanted)}` before the layer.",
         )
-    wanted = next((name for name in ("float32", "float64") if name in pair), pair[0])
-    other = pair[1 - pair.index(wanted)]
-    odd = next((tensor.text for tensor in f.tensors if tensor.dtype == other), "")
     return (
         f"This operation needs both sides in one dtype, and got {pair[0]} and {pair[1]}. "
         "Unlike `+` and `*`, it does not convert for you.",
-        f"Convert the {other} one: `{odd}{cast(wanted)}`.",
+        _repair_cast(f, pair) or _convert_one(f, pair),
+    )
+
+
+def _repair_cast(f: Failure, pair: list[str]) -> str:
+    """If one side was converted on the spot to the wrong dtype, that conversion is the fault."""
+    if len(f.args) != 2:
+        return ""
+    for operand, other in (f.args, f.args[::-1]):
+        match operand.node:
+            case ast.Call(func=ast.Attribute(value=source, attr=method), args=[]):
+                made = dtype(method)
+                if made not in pair or "float" not in (wanted := pair[1 - pair.index(made)]):
+                    continue
+                call = f".to({other.text}.dtype)" if other.dtype and other.text else cast(wanted)
+                return (
+                    f"`.{method}()` always means {made}. Convert to the other side's dtype "
+                    f"instead: `{f.site.read(source).text or 'x'}{call}`."
+                )
+    return ""
+
+
+def _convert_one(f: Failure, pair: list[str]) -> str:
+    def convert(source: str, target: str) -> str:
+        name = next((tensor.text for tensor in f.tensors if tensor.dtype == source), "")
+        return f"`{name}{cast(target)}`"
+
+    narrow, wide = sorted(pair, key=lambda name: ("float" in name, numbers(name)))
+    if any(name.startswith("complex") for name in pair):
+        narrow, wide = sorted(pair, key=lambda name: ("complex" in name, numbers(name)))
+    if (narrow, wide) != ("float32", "float64"):
+        return f"Convert the {narrow} one: {convert(narrow, wide)}."
+    if pair[0] == wide:  # Usually data from NumPy, meeting float32 weights.
+        return f"Convert the float64 one: {convert(wide, narrow)}."
+    return (
+        f"Convert the float32 one, which loses nothing: {convert(narrow, wide)}. "
+        f"If float32 is precise enough, convert the other instead: {convert(wide, narrow)}."
     )
 
 
@@ -182,9 +228,14 @@ def value_overflows(f: Failure, name: str) -> Advice:
             "Use `dtype=torch.float64`, or a smaller value.",
         )
     limits = {"uint8": "0 to 255", "int8": "-128 to 127", "int16": "-32768 to 32767"}.get(name)
+    if limits:
+        return (
+            f"The value does not fit in {name}, which holds only {limits}.",
+            "Use a dtype with room for it: `torch.int64` for whole numbers, or `torch.float32`.",
+        )
     return (
-        f"The value does not fit in {name}, which holds "
-        + (f"only {limits}." if limits else "neither infinity, NaN nor very large numbers."),
+        f"The value does not fit in {name}, which holds neither infinity, NaN nor very large "
+        "numbers.",
         "Use a dtype with room for it: convert with `.float()`, or create the tensor with "
         "`dtype=torch.float32`.",
     )
@@ -233,7 +284,7 @@ rules.add(
     r"|\bto\(\) received an invalid combination of arguments - got \((?:type|numpy|dtype=(?:str"
     r"|type|numpy)|torch.tensortype)",
     "The dtype has to be one of PyTorch's own, not a string or a NumPy type.",
-    "Write it without quotes, as in `dtype=torch.float32` or `x.to(torch.int64)`.",
+    "Take it from `torch`, with no quotes: `dtype=torch.float32` or `x.to(torch.int64)`.",
     here="",
 )
 rules.add(

@@ -1,18 +1,15 @@
-"""cat, stack, split and pad."""
+"""cat and stack."""
+
+import ast
 
 from tensortutor.errors.failure import Failure
 from tensortutor.errors.rule import Advice, Rules
-from tensortutor.errors.values import (
-    is_a,
-    is_tensor,
-    shape_of,
-)
-from tensortutor.errors.words import (
-    count,
-    numbers,
-)
+from tensortutor.errors.values import UNKNOWN, is_tensor, shape_of
+from tensortutor.errors.words import commas, numbers
 
 rules = Rules()
+
+_CONVERT = "Convert each item first: `[torch.as_tensor(item) for item in items]`."
 
 
 def _pieces(f: Failure) -> list[list[int]]:
@@ -48,11 +45,36 @@ def cat_size_mismatch(f: Failure, dim: str, wanted: str, found: str, position: s
     )
 
 
+_ADD_DIMENSION = "`unsqueeze(0)` makes a vector a row, and `unsqueeze(1)` a column."
+
+
+@rules.on(r"Dimension out of range \(expected to be in range of \[-?\d+, (\d+)\], but got (-?\d+)")
+def cat_dimension_missing(f: Failure, high: str, dim: str) -> Advice:
+    if f.op not in ("cat", "concat", "concatenate"):
+        return None
+    dims, shapes = int(high) + 1, _pieces(f)
+    cause = (
+        f"`cat` joins along a dimension that every piece has, and a {dims}-D piece has no "
+        f"dimension {dim}."
+    )
+    if len({len(shape) for shape in shapes}) > 1:
+        return cause, f"Give that piece as many dimensions as the others: {_ADD_DIMENSION}"
+    if not shapes:
+        return (
+            cause,
+            f"Count `dim` from 0, or give that piece the missing dimension: {_ADD_DIMENSION}",
+        )
+    fix = "Use `dim=0` to lay them end to end." if dims == 1 else f"Use a `dim` from 0 to {high}."
+    if int(dim) in (dims, -dims - 1) and all(shape == shapes[0] for shape in shapes):
+        fix += f" To join them along a new dimension, use `torch.stack(..., dim={dim})`."
+    return cause, fix
+
+
 rules.add(
     "cat-dimension-count",
     r"Tensors must have same number of dimensions: got (\d+) and (\d+)",
     "`cat` needs tensors with the same number of dimensions, and these have {0} and {1}.",
-    "Add the missing one: `unsqueeze(0)` makes a vector a row, and `unsqueeze(1)` a column.",
+    f"Add the missing one: {_ADD_DIMENSION}",
 )
 rules.add(
     "cat-scalars",
@@ -62,14 +84,42 @@ rules.add(
     "Use `torch.stack` for a list of single numbers, or give this one a dimension with "
     "`unsqueeze(0)`.",
 )
-rules.add(
-    "stack-size-mismatch",
+
+
+@rules.on(
     r"stack expects each tensor to be equal size, but got (\[.*?\]) at entry (\d+) and (\[.*?\]) "
     r"at entry (\d+)",
-    "`stack` needs tensors of one shape, but entry {1} is {0} and entry {3} is {2}.",
-    "Use `torch.cat` to lay them end to end, or `pad_sequence` to pad them to one length.",
     here="",
 )
+def stack_size_mismatch(f: Failure, first: str, at: str, second: str, other_at: str) -> Advice:
+    cause = (
+        f"`stack` needs tensors of one shape, but entry {at} is {first} and entry {other_at} is "
+        f"{second}."
+    )
+    a, b = numbers(first), numbers(second)
+    if len(a) != len(b):
+        return (
+            cause,
+            "Remove a stray size-1 dimension with `squeeze`. To add one more item to a stack that "
+            "exists, use `torch.cat([stacked, item[None]])`.",
+        )
+    differing = [dim for dim in range(len(a)) if a[dim] != b[dim]]
+    if differing == [0]:
+        return (
+            cause,
+            "Use `torch.cat` to lay them end to end, or `pad_sequence` to pad them to one length.",
+        )
+    if len(differing) == 1:
+        return (
+            cause,
+            f"Use `torch.cat(..., dim={differing[0]})` to lay them end to end, or `F.pad` to pad "
+            "them to one size.",
+        )
+    if sorted(a) == sorted(b):
+        return cause, "If one has its dimensions in another order, `transpose` or `permute` it."
+    return cause, "Slice them, or pad them with `F.pad`, until they have one shape."
+
+
 rules.add(
     "joining-nothing",
     r"expect(?:ed|s) a non-empty (?:list of Tensors|TensorList)"
@@ -97,6 +147,11 @@ def joining_without_list(f: Failure, name: str, found: str = "Tensor") -> Advice
             f"`{name}` takes a list or tuple of tensors, and this is a `{found}`.",
             f"Make it a list: `torch.{name}(list(pieces))`.",
         )
+    if type(f.arg(0)) in (list, tuple):
+        return (
+            f"`{name}` takes all its tensors in one list, and some here are outside it.",
+            f"Make one list of them, and name `dim`: `torch.{name}([*pieces, more], dim=0)`.",
+        )
     names = f"{f.name(0, 'a')}, {f.name(1, 'b')}" if len(f.args) > 1 else "a, b"
     return (
         f"`{name}` takes all its tensors in one list, not as separate arguments.",
@@ -122,174 +177,41 @@ def list_item_not_tensor(f: Failure, *groups: str) -> Advice:
         return cause, "That is a `(values, indices)` pair: take its `.values` or `.indices`."
     if found == "NoneType":
         return cause, "Leave the `None` out, or find the function that returned nothing."
-    return cause, "Convert each item first: `[torch.as_tensor(item) for item in items]`."
+    if found in ("list", "tuple", "generator"):
+        return cause, _repair_nesting(f, int(position))
+    if found == "str":
+        return cause, "Turn text into ids first. For a dict of tensors, pass `list(d.values())`."
+    if found == "dict":
+        return cause, "Take one tensor from each dict: `[item[key] for item in items]`."
+    if found == "builtin_function_or_method":
+        return cause, "That is a method that was never called. Add its brackets."
+    return cause, _CONVERT
 
 
-@rules.on(
-    r"split_sizes to sum exactly to (\d+) \(input tensor's size at dimension (-?\d+)\), but got "
-    r"split_sizes=(\[.*?\])"
-)
-def split_sizes_wrong_sum(f: Failure, size: str, dim: str, sizes: str) -> Advice:
+def _repair_nesting(f: Failure, position: int) -> str:
+    """An inner list may hold numbers, which need converting, or tensors, which do not."""
+    items = f.arg(0, "tensors")
+    inner = items[position] if type(items) in (list, tuple) and position < len(items) else UNKNOWN
+    contents = inner if type(inner) in (list, tuple) else []
+    if contents and all(map(is_tensor, contents)):
+        written = f.args[0].node if f.args else None
+        if not isinstance(written, ast.List | ast.Tuple):
+            return (
+                "It holds tensors itself. Join each inner list first, or flatten them into one: "
+                "`[piece for inner in items for piece in inner]`."
+            )
+        names = [f.site.read(item).text for item in written.elts]
+        if len(items) == 1:
+            name = names[0] or "pieces"
+            return f"It already holds tensors, so drop the outer brackets and pass `{name}`."
+        starred = commas(
+            f"{'' if is_tensor(item) else '*'}{name or '...'}"
+            for item, name in zip(items, names, strict=True)
+        )
+        return f"It already holds tensors, so unpack it with a star: `[{starred}]`."
+    if contents and not any(item is UNKNOWN or is_tensor(item) for item in contents):
+        return _CONVERT
     return (
-        f"`split` reads {sizes} as the lengths of the pieces. "
-        f"They add up to {sum(numbers(sizes))}, but dimension {dim} has size {size}.",
-        f"Give lengths that add up to {size}, and check `dim`. "
-        f"To cut at positions, use `{f.x}.tensor_split({sizes}, dim={dim})`.",
-    )
-
-
-rules.add(
-    "split-into-nothing",
-    r"split_size can only be 0|chunk expects `chunks` to be greater than 0"
-    r"|number of sections must be larger than 0|split expects split_size be non-negative"
-    r"|split_sizes have only non-negative",
-    "The number of pieces, or their size, is 0 or negative.",
-    "The amount comes first and the dimension second: `{x}.chunk(2, dim=0)`, "
-    "`{x}.split(2, dim=0)`.",
-)
-rules.add(
-    "split-scalar",
-    r"(?:chunk|split) expect(?:s|ed) at least a 1-dimensional tensor",
-    "The tensor is a single number with shape [], so there is nothing to cut.",
-    "Split it before it is reduced, or give it a dimension with `unsqueeze(0)`.",
-)
-rules.add(
-    "split-positions-not-integers",
-    r"expected tensor_indices_or_sections to have dtype of long",
-    "Cut positions must be integers.",
-    "Convert them with `.long()`, or pass a list of ints.",
-    here="dtype",
-)
-rules.add(
-    "uneven-split",
-    r"size of the dimension (\d+) is not divisible by the split_size (\d+)",
-    "{op} makes equal pieces, and {0} does not divide by {1}.",
-    "Use `{x}.tensor_split({1}, dim)`, which allows uneven pieces.",
-)
-
-
-@rules.on(
-    r"(?:not enough|too many) values to unpack \(expected (?:at least )?(\d+)(?:, got (\d+))?\)",
-    here="",
-)
-def wrong_number_unpacked(f: Failure, names: str, found: str = "") -> Advice:
-    if not f.involves_torch or len(f.args) > 1 or f.passed_through("torch"):
-        return None
-    if not f.args:
-        return None
-    source, left = f.args[0], f"There are {names} names on the left"
-    if is_a(source.value, "torch", "Size"):
-        dims = len(source.value)
-        return (
-            f"{left}, but the shape {list(source.value)} has {count(dims, 'size')}.",
-            f"Write {count(dims, 'name')}, or check whether a dimension such as the batch was "
-            "lost or added.",
-        )
-    if source.maker in ("pack_padded_sequence", "pack_sequence"):
-        return (
-            f"{left}, but packing returns one packed sequence.",
-            "Assign it to one name. It is `pad_packed_sequence` that returns a pair.",
-        )
-    if source.maker == "size":
-        return (
-            f"{left}, but the tensor has {found or 'more'} dimensions.",
-            "Write one name for each dimension.",
-        )
-    if source.maker in ("chunk", "split", "tensor_split", "unbind"):
-        return (
-            f"{left}, but `{source.maker}` returned {found or 'more'} pieces.",
-            f"`tensor_split({names}, dim)` always returns {names}. "
-            "`chunk(n)` may return fewer than n, and `split(n)` makes pieces of size n.",
-        )
-    if source.shape:
-        return (
-            f"{left}, but a tensor unpacks along dimension 0, which has size {source.shape[0]}.",
-            f"For its sizes, unpack `{f.x}.shape`. For its columns, unpack `{f.x}.unbind(1)`.",
-        )
-    return (
-        f"{left}, but the right side has {count(found, 'part') if found else 'more parts'}.",
-        "Assign it to one name and print it to see what it holds. "
-        "A tensor unpacks along dimension 0.",
-    )
-
-
-_PAIRS = (
-    "Give two amounts per dimension, starting from the last: `F.pad(x, (left, right))` or "
-    "`F.pad(x, (left, right, top, bottom))`."
-)
-rules.add(
-    "pad-odd-count",
-    r"Padding length must be divisible by 2",
-    "`pad` takes amounts in pairs, before and after, and one is missing.",
-    _PAIRS,
-)
-rules.add(
-    "pad-too-many-pairs",
-    r"Padding length (?:should be less than or equal to two times|too large)",
-    "There are more pairs of amounts than the tensor has dimensions.",
-    _PAIRS,
-)
-rules.add(
-    "pad-mode-dimensions",
-    r"Padding size \d+ is not supported for \d+D input"
-    r"|padding with non-constant padding are supported",
-    "Padding with reflect, replicate or circular needs one or two leading dimensions that are "
-    "not padded.",
-    "Add one and remove it afterwards: `F.pad(x[None], amounts, mode=...)[0]`.",
-)
-rules.add(
-    "pad-unknown-mode",
-    r"Unrecognised padding mode (\w+)",
-    "`pad` has no mode called {0}.",
-    "Use constant, reflect, replicate or circular. For a number, pass `value=`.",
-    here="",
-)
-rules.add(
-    "reflection-too-wide",
-    r"Padding size should be less than the corresponding input dimension",
-    "Reflecting needs more elements than the amount of padding, and this dimension is too short.",
-    "Pad by less, or use `mode='replicate'` or the default constant padding.",
-)
-rules.add(
-    "negative-length",
-    r"narrow\(\): length must be non-negative",
-    "The piece to keep would have a negative length. "
-    "In `pad`, a negative amount cuts elements off.",
-    "Check the subtraction that gives the amount; `max(0, amount)` keeps it from going negative.",
-)
-
-
-rules.add(
-    "pad-value-unused",
-    r"Padding mode \"(\w+)\" doesn't take in value",
-    "The {0} mode copies the tensor's own elements, so it takes no `value`.",
-    "Remove `value=`, or remove `mode=` to pad with a constant.",
-    here="",
-)
-
-
-@rules.on(
-    r"IndexError: (?:tuple|list) index out of range"
-    r"|'tuple' object does not support item assignment",
-    here="",
-)
-def pieces_misused(f: Failure) -> Advice:
-    pieces = f.arg(0)
-    known = type(pieces) is tuple and bool(pieces) and is_tensor(pieces[0])
-    made = (
-        f.involves_torch
-        and bool(f.args)
-        and f.args[0].maker in ("split", "chunk", "tensor_split", "unbind")
-    )
-    if not (known or made):
-        return None
-    if "assignment" in f.message:
-        return (
-            "The pieces are in a tuple, whose items cannot be replaced.",
-            "Write into a piece with `pieces[0][:] = value`, or make a list with `list(pieces)`.",
-        )
-    size = f"The tuple holds {count(len(pieces), 'tensor')}" if known else "There are fewer pieces"
-    return (
-        f"{size}, and the index is past the last.",
-        "Check `len(pieces)`: `split(n)` makes pieces of size n, and `chunk(n)` at most n pieces.",
+        "If it holds tensors, unpack it with a star: `[first, *rest]`. "
+        "If it holds numbers, convert it with `torch.tensor(...)`."
     )

@@ -212,6 +212,11 @@ def not_imported(f: Failure, name: str) -> Advice:
             "Restarting the kernel forgets every import.",
             f"Run the notebook's first cell, or `{_IMPORTS[name]}`.",
         )
+    if f.torch_in_scope and name in ("cuda", "cpu", "mps"):
+        return (
+            f"There is no variable `{name}`. A device's name is a string.",
+            f"Write `'{name}'`, in quotes.",
+        )
     if f.torch_in_scope and (
         name in ("tensor", "float32", "float64", "float16", "int64")
         or USAGE.get(name, "").startswith("torch.")

@@ -123,7 +123,8 @@ rules.add(
     r"|expected BoolTensor for mask|only bool and floating types of \w+_mask"
     r"|[Ee]xpected (?:attn_)?mask dtype to be [Bb]ool",
     "The mask or condition must be a bool tensor, and this one holds numbers.",
-    "Make it with a comparison, such as `mask == 0`, or convert it with `mask.bool()`.",
+    "Make it with a comparison: `mask != 0` is True at the non-zero positions, and `mask == 0` "
+    "at the zeros.",
     here="dtype",
 )
 rules.add(

@@ -17,9 +17,10 @@ def tensor_as_condition(f: Failure) -> Advice:
     cause = "Python needs a single True or False here, but the tensor has one for each element."
     node = f.site.node
     if f.passed_through("_reduction"):
+        loss = f.op if f.op.endswith("Loss") else "MSELoss"
         return (
             "The tensors were passed to the loss's constructor, which takes only settings.",
-            "Make the loss first, then call it: `loss_fn = nn.MSELoss()` and "
+            f"Make the loss first, then call it: `loss_fn = nn.{loss}()` and "
             "`loss_fn(prediction, target)`.",
         )
     if f.layer is not None and is_tensor(attribute(f.layer, "inplace")):

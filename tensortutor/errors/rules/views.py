@@ -106,11 +106,6 @@ def dimension_out_of_range(f: Failure, low: str, high: str, dim: str) -> Advice:
             "Use 0 to put it first, or -1 to put it last.",
         )
     cause = f"There is no dimension {dim}. Dimensions count from 0, and for this tensor {allowed}."
-    if f.op in ("cat", "concat", "concatenate"):
-        return (
-            cause,
-            "`cat` joins along a dimension that exists. To make a new one, use `torch.stack`.",
-        )
     if f.op.startswith(("scatter", "gather")):
         return (
             cause,
