@@ -11,8 +11,8 @@
 #
 # PyTorch's tensors are written in C++, and that library, **LibTorch**, is yours to call. People do
 # so to ship a model without Python, or to write a loop that Python would run too slowly. After this
-# chapter you can do in C++ what you did in chapters 01 to 07, and reach single elements at full
-# speed.
+# chapter you can make, reshape, index and differentiate tensors in C++, and reach single elements
+# at full speed.
 #
 # You need basic C++ (functions, loops, `std::vector`) and a compiler; `tensortutor doctor` tells
 # you whether you have one. The first C++ cell takes about a minute, once. Later ones take seconds.
@@ -40,9 +40,12 @@ print(x * 10)
 
 # %% [markdown]
 # There is only one type, `torch::Tensor`. It comes from **ATen**, the tensor library under PyTorch,
-# so error messages call it `at::Tensor`. It is no template: the dtype, the shape and the device are
-# known only when the program runs, as in Python. So a wrong shape is an exception, not a compiler
-# error.
+# so error messages call it `at::Tensor`. You will often write `auto` instead, which lets the
+# compiler fill in the type.
+#
+# Unlike `std::vector<float>`, the type does not say what it holds. The dtype, the shape and the
+# device are known only when the program runs, as in Python. So a wrong shape is an exception, not a
+# compiler error.
 
 # %% raises
 # %%cpp
@@ -112,7 +115,8 @@ check(rescale, expected, inputs, hidden="larger matrices")
 
 # %% [markdown]
 # A `torch::Tensor` is a handle, like a Python name. Copying it, or passing it by value, copies no
-# elements, so a change in place shows through every handle. `clone` makes a real copy.
+# elements, so a change in place shows through every handle. `clone` makes a real copy. To get
+# the number out of a one-element tensor, tell `item` which C++ type you want: `item<float>()`.
 
 # %%
 # %%cpp
@@ -126,9 +130,9 @@ check(rescale, expected, inputs, hidden="larger matrices")
 # %% [markdown]
 # ## Factories and shapes
 #
-# Every factory of chapter 01 is there. `sizes()` is the shape, `size(d)` one size, and `item<T>()`
-# the number in a one-element tensor, as the C++ type `T`. What Python has as an attribute is a
-# method here.
+# Every factory of chapter 01 is there. What Python has as an attribute is a method here: `sizes()`
+# is the shape, and `size(d)` one size. Sizes are `int64_t`, C++'s 64-bit integer. Several sizes or
+# dimensions always go in braces: `view(2, 3)` does not compile.
 
 # %%
 # %%cpp
@@ -138,7 +142,7 @@ check(rescale, expected, inputs, hidden="larger matrices")
 #     torch::linspace(0, 1, 5), torch::logspace(0, 3, 4), torch::rand({2, 3}),
 #     torch::randn({2, 3}),     torch::randperm(4),       torch::randint(0, 10, {2, 3}),
 # };
-# for (const auto& t : made) std::cout << t.sizes() << " " << t.dtype() << "\n";
+# for (auto t : made) std::cout << t.sizes() << " " << t.dtype() << "\n";
 
 # %%
 # %%cpp
@@ -247,7 +251,8 @@ check(centre_channels, expected, inputs, hidden="other batches")
 #
 # Python's four keyword arguments, `dtype`, `layout`, `device` and `requires_grad`, travel in one
 # object that is a factory's last argument. Each setter returns the changed options, so they chain.
-# You may read that `layout` is being removed; it is still there.
+# `layout` chooses between ordinary, strided tensors and sparse ones. You may read that it is being
+# removed; it is still there.
 
 # %%
 # %%cpp
@@ -359,21 +364,26 @@ check(with_bias_column, expected, inputs, hidden="other dtypes")
 #
 # Hint: Does `randint` ever give its upper bound? And which dtype do these options name?
 #
-# Hint: Chain a `dtype` onto the options.
+# Hint: `like.device()` is only a device, so nothing chains onto it. Start from `torch::dtype(…)`,
+# or from `like.options()`.
 
 # %% answer
 # %%cpp
 # // -> [count] int64
 # torch::Tensor random_labels(int64_t count, int64_t classes, torch::Tensor like) {
 #   // BEGIN SOLUTION
-#   return torch::randint(0, classes, {count}, torch::device(like.device()).dtype(torch::kInt64));
+#   return torch::randint(0, classes, {count}, torch::dtype(torch::kInt64).device(like.device()));
 #   // END SOLUTION
 # }
+#
+# // For the check. "Meta" is a device that every machine has: its tensors hold no values.
+# bool follows_like() { return random_labels(2, 2, torch::empty({1}, torch::kMeta)).is_meta(); }
 
 # %% check
 def probe(random_labels, count, classes, like):
     labels = random_labels(count, classes, like)
     require(labels.shape == (count,), f"The shape should be [{count}], not {list(labels.shape)}.")
+    require(follows_like(), "The labels are not on the device of `like`.", "wrong-device")
     return {"the labels that came up": labels.unique()}
 
 def expected(count, classes, like):
@@ -390,24 +400,37 @@ check(random_labels, expected, inputs, probe=probe, hidden="other numbers of cla
 # torch::Tensor random_labels(int64_t count, int64_t classes, torch::Tensor like) {
 #   return torch::randint(classes, {count}).to(like.device());
 # }
+# bool follows_like() { return random_labels(2, 2, torch::empty({1}, torch::kMeta)).is_meta(); }
 
 # %% bug off-by-one
 # %%cpp
 # torch::Tensor random_labels(int64_t count, int64_t classes, torch::Tensor like) {
 #   return torch::randint(0, classes - 1, {count}, like.device());
 # }
+#
+# // For the check. "Meta" is a device that every machine has: its tensors hold no values.
+# bool follows_like() { return random_labels(2, 2, torch::empty({1}, torch::kMeta)).is_meta(); }
 
 # %% wrong wrong-dtype
 # %%cpp
 # torch::Tensor random_labels(int64_t count, int64_t classes, torch::Tensor like) {
 #   return torch::randint(0, classes, {count}, like.device());
 # }
+# bool follows_like() { return random_labels(2, 2, torch::empty({1}, torch::kMeta)).is_meta(); }
+
+# %% wrong wrong-device
+# %%cpp
+# torch::Tensor random_labels(int64_t count, int64_t classes, torch::Tensor like) {
+#   return torch::randint(0, classes, {count});
+# }
+# bool follows_like() { return random_labels(2, 2, torch::empty({1}, torch::kMeta)).is_meta(); }
 
 # %% [markdown]
 # ## Indexing
 #
 # C++ cannot put a colon in brackets, so indexing is a method that takes the indices in braces. The
-# names below live in the namespace `torch::indexing`.
+# names below live in `torch::indexing`: the line `using namespace torch::indexing;` lets a cell
+# write them without that prefix. One integer may still go in brackets, as in `t[1]` or `t[1][2]`.
 #
 # | Python | C++ |
 # | :--- | :--- |
@@ -541,18 +564,19 @@ check(recent_steps, expected, lambda draw: inputs(draw, "2 2 steps 5"), view=Tru
 
 # %%
 # %%cpp
-# auto t = torch::tensor({1, 2, 3, 4});
-# auto print = [&](const char* what) {
-#   std::cout << what;
+# void print_values(std::string label, torch::Tensor t) {
+#   std::cout << label;
 #   for (int64_t i = 0; i < t.size(0); ++i) std::cout << " " << t[i].item<int64_t>();
 #   std::cout << "\n";
-# };
+# }
+#
+# auto t = torch::tensor({1, 2, 3, 4});
 # t.index({0}) = 0;
-# print("index({0}) = 0:        ");
+# print_values("index({0}) = 0:        ", t);
 # t.index({t > 2}) = 0;
-# print("index({t > 2}) = 0:    ");
+# print_values("index({t > 2}) = 0:    ", t);
 # t.index_put_({t > 2}, 0);
-# print("index_put_({t > 2}, 0):");
+# print_values("index_put_({t > 2}, 0):", t);
 
 # %% exercise silence_rows [markdown]
 # ### Fix the bug: nothing is silenced
@@ -697,10 +721,11 @@ check(moving_average, expected, inputs, hidden="longer rows")
 # %% [markdown]
 # ### The raw pointer
 #
-# `data_ptr<T>()` points at the tensor's first element. It knows nothing of strides: counting
-# `numel()` elements from there walks the **storage**, which is the tensor's own order only if the
-# tensor is contiguous. So call `contiguous()` first, and keep its result in a variable while you
-# use the pointer.
+# `data_ptr<float>()` gives a **pointer**, a `float*`: the address of the tensor's first element.
+# `p[k]` is the float that lies `k` places further on in memory. A pointer knows nothing of strides,
+# so it walks the **storage**, which is the tensor's own order only if the tensor is contiguous.
+# Call `contiguous()` first, and keep its result in a variable: a copy that has no name is freed at
+# the semicolon.
 
 # %%
 # %%cpp
@@ -713,7 +738,8 @@ check(moving_average, expected, inputs, hidden="longer rows")
 # }
 
 # %% [markdown]
-# The type is checked, for pointers and accessors alike. Nothing is converted for you.
+# The type is checked, for pointers and accessors alike. Nothing is converted for you: name the
+# tensor's own type, or convert it with `to` first.
 
 # %% raises
 # %%cpp
@@ -788,7 +814,8 @@ check(first_above, expected, [inputs, *others], hidden="permuted and stepped ten
 #
 # It is often said that accessors are several times slower than pointers. Measure it. This sums 6.2
 # million floats both ways, compiled without optimisation (`-O0`, the default here) and with it
-# (`-O2`). The first `-O2` cell on a machine takes a while to compile.
+# (`-O2`). Read the two sums; the rest is a stopwatch. The first `-O2` cell on a machine takes a
+# while to compile.
 
 # %% varies it holds timings
 from tensortutor import cpp
@@ -822,8 +849,8 @@ for level in ("-O0", "-O2"):
     print(f"{level}: accessor {accessor:.0f} ms, pointer {pointer:.0f} ms")
 
 # %% [markdown]
-# The gap belongs to unoptimised builds. In a release build the accessor costs next to nothing, and
-# it is right for every layout.
+# The gap belongs to unoptimised builds. Optimised, as a shipped program is, the accessor costs next
+# to nothing, and it is right whatever the strides.
 #
 # ## Autograd
 #
@@ -856,6 +883,7 @@ for level in ("-O0", "-O2"):
 # Hint: Make `w` with `x.options().requires_grad(true)`. The square is `.pow(2)`.
 #
 # Hint: A guard that is declared halfway down the loop's body lasts until the end of that round.
+# Update in place: `w = w - …` makes a new tensor, whose gradient is undefined.
 
 # %% answer
 # %%cpp
@@ -928,19 +956,19 @@ check(fit_weights, expected, lambda draw: inputs(draw, torch.float64), hidden="f
 # ### Real work: align two recordings
 #
 # Two people say the same word at different speeds. `cost[i, j]` is how unlike frame `i` of one is
-# to frame `j` of the other. An alignment is a path from `[0, 0]` that moves one step down, right,
-# or diagonally down and right, and pays for every cell that it visits, the first included.
+# to frame `j` of the other. An alignment is a path from `[0, 0]`. Each step goes one cell down, one
+# cell right, or both at once. The path pays for every cell that it visits, the first included.
 #
 # Return a float32 matrix that holds, at `[i, j]`, the price of the cheapest path that ends there.
-# `cost` may have any float dtype and any strides. This is dynamic time warping.
+# `cost` may have any float dtype and any strides. This is dynamic time warping. In C++, the least
+# of three numbers is `std::min({a, b, c})`, with the braces.
 #
 # Hint: From which cells can a path enter `[i, j]`? What if `i` or `j` is 0?
 #
 # Hint: Work in a float32 copy. Go row by row, and add to each cell the least of its finished
 # neighbours.
 #
-# Hint: `to` returns the same tensor if the dtype is right already, so `clone` it. `std::min({a, b,
-# c})` takes the least of three.
+# Hint: `to` returns the same tensor if the dtype is right already, so `clone` it.
 
 # %% answer
 # %%cpp
@@ -1027,7 +1055,7 @@ check(alignment_costs, expected, inputs, hidden="large float64 costs")
 # | Python | C++ | Remember |
 # | :--- | :--- | :--- |
 # | `torch.zeros(2, 3)` | `torch::zeros({2, 3})` | Shapes go in braces |
-# | `dtype=…, device=…` | `torch::dtype(…).device(…)`, `t.options()` | No dtype means float32 |
+# | `dtype=…, device=…` | `torch::dtype(…).device(…)`, `t.options()` | Name the dtype |
 # | `t.shape`, `t.dtype` | `t.sizes()`, `t.dtype()` | Attributes become methods |
 # | `t.item()` | `t.item<float>()` | You name the type |
 # | `b = a` | `auto b = a;` | Both share; `clone()` copies |

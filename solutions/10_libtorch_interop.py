@@ -12,7 +12,7 @@
 # A real C++ program has its data in vectors and buffers, and its model comes from Python. After
 # this chapter you can move data into and out of tensors without corrupting it, add an operator of
 # your own to PyTorch, and build a program that runs a model with no Python at all. The last part
-# needs CMake.
+# needs CMake, the usual tool for building C++ projects.
 
 # %% setup
 # %load_ext tensortutor
@@ -23,9 +23,9 @@ from tensortutor import check, require, show, tabulate
 # %% [markdown]
 # ## From a vector to a tensor
 #
-# `torch::from_blob(pointer, shape)` lays a tensor over memory that you already have. It
-# **borrows**: nothing is copied, and a write on either side shows on the other. `clone()` then
-# gives a tensor that **owns** a copy.
+# `torch::from_blob(pointer, shape)` lays a tensor over memory that you already have, and a vector's
+# `data()` is the pointer to its first element. The tensor **borrows**: nothing is copied, and a
+# write on either side shows on the other. `clone()` then gives a tensor that **owns** a copy.
 
 # %%
 # %%cpp
@@ -38,7 +38,8 @@ from tensortutor import check, require, show, tabulate
 
 # %% [markdown]
 # A Python list arrives in a `%%cpp` function as a `std::vector`, which lives until the function
-# returns.
+# returns. Its `size()` is unsigned, and the braces of a shape refuse that with an error about
+# "narrowing". Go through a variable: `int64_t n = values.size();`.
 
 # %% exercise to_rows [markdown]
 # ### A vector as a matrix
@@ -48,8 +49,7 @@ from tensortutor import check, require, show, tabulate
 #
 # Hint: How many rows are there? `from_blob` does not take -1.
 #
-# Hint: Sizes are `int64_t` and `values.size()` is not, so put the row count in an `int64_t`
-# variable. Borrow, then copy.
+# Hint: `values` is gone once the function returns. Borrow, then copy.
 
 # %% answer
 # %%cpp
@@ -96,9 +96,9 @@ check(to_rows, expected, inputs, hidden="larger matrices")
 # %% [markdown]
 # ## The types must match
 #
-# `from_blob` takes a `void*`, so it cannot see what the memory holds. **With no dtype it assumes
-# float32.** A dtype does not convert anything either: it says how to read the bytes. Here each
-# 8-byte double is read as two 4-byte floats.
+# `from_blob` takes a `void*`, a pointer with no element type, so it cannot see what the memory
+# holds. **With no dtype it assumes float32.** A dtype does not convert anything either: it says how
+# to read the bytes. Here each 8-byte double is read as two 4-byte floats.
 
 # %%
 # %%cpp
@@ -113,7 +113,9 @@ check(to_rows, expected, inputs, hidden="larger matrices")
 # %% [markdown]
 # The opposite mistake is worse. Six floats read as doubles reach 24 bytes past the end of the
 # vector. That is **undefined behaviour**: the program may print garbage, crash, or seem to work. So
-# we do not look at the result. We ask AddressSanitizer, the compiler's memory checker.
+# we do not look at the result. `--sanitize` turns on AddressSanitizer, the compiler's memory
+# checker. That sees only the code that you compile, so `%%cpp` also checks each tensor that
+# LibTorch is about to read.
 
 # %% raises
 # %%cpp --sanitize
@@ -186,9 +188,10 @@ check(from_counts, expected, [([-5, 0, 70000],), ([2**24],)], hidden="negative a
 # std::cout << dangling().sum();
 
 # %% [markdown]
-# Only a real copy is safe. `view`, `reshape` and `contiguous` may all return the same memory, and
-# so does `to` if the dtype is already right. The checks of this chapter watch the memory as the
-# sanitizer does, so such an answer fails every time.
+# To outlive the vector you need a real copy, from `clone()` or from `torch::tensor(values)`. `view`
+# never copies, `reshape` and `contiguous` only if they must, and `to` only if the dtype or device
+# changes. The checks of this chapter watch the memory, so a tensor that outlives its vector fails
+# every time.
 
 # %% exercise read_samples [markdown]
 # ### Fix the bug: the copy that is none
@@ -196,9 +199,9 @@ check(from_counts, expected, [([-5, 0, 70000],), ([2**24],)], hidden="negative a
 # `read_samples` should return the samples that are not negative, as a float32 tensor of shape
 # `[count, 1]`. There is at least one. Its author thought that it made a copy. Repair it.
 #
-# Hint: Which of these three calls has to move any data?
+# Hint: Does any of `to`, `reshape` and `contiguous` have to move data here?
 #
-# Hint: Only one method copies whatever the dtype and the strides are.
+# Hint: End with the method that always copies.
 
 # %% answer
 # %%cpp
@@ -252,13 +255,18 @@ check(read_samples, expected, [([0.0, -1.0],), ([2.0] * 500,)], hidden="zeros an
 # You may read that a `from_blob` tensor frees its memory. It never does, unless you give it a
 # **deleter**: a function that it calls when the last tensor that uses the memory is gone. With one,
 # a large buffer changes owner without a copy.
+#
+# The cell below uses three more pieces of C++. `new float[3]` reserves memory that stays until
+# `delete[]` frees it. `[](void* memory) { … }` is a lambda, a function without a name; to use the
+# variables around it, it must start with `[=]`. And `static_cast<float*>` gives a `void*` its
+# element type back.
 
 # %%
 # %%cpp
 # float* buffer = new float[3]{1, 2, 3};
 # {
 #   auto borrower = torch::from_blob(buffer, {3});
-# }
+# }  // a variable dies at its closing brace
 # std::cout << "the borrower is gone, and the buffer still holds " << buffer[2] << "\n";
 #
 # torch::Tensor part;
@@ -267,10 +275,10 @@ check(read_samples, expected, [([0.0, -1.0],), ([2.0] * 500,)], hidden="zeros an
 #     std::cout << "the deleter runs\n";
 #     delete[] static_cast<float*>(memory);
 #   });
-#   part = owner.narrow(0, 1, 2);
+#   part = owner[1];
 # }
 # std::cout << "the owner is gone, but a view is left\n";
-# part.reset();
+# part.reset();  // let go of the last handle
 
 # %% exercise adopt_frame [markdown] points=2
 # ### Adopt a camera frame
@@ -299,7 +307,10 @@ check(read_samples, expected, [([0.0, -1.0],), ([2.0] * 500,)], hidden="zeros an
 #
 # // For the check: the buffers in use while the tensor lives, and after.
 # std::vector<int> buffers_in_use(int64_t n) {
-#   int before = in_use, during = (adopt_frame(n), in_use);
+#   int before = in_use;
+#   auto frame = adopt_frame(n);
+#   int during = in_use;
+#   frame.reset();
 #   return {during - before, in_use - before};
 # }
 
@@ -329,7 +340,10 @@ check(adopt_frame, expected, [(64,), (1000,)], probe=probe, hidden="larger frame
 #   return torch::from_blob(buffer, {n}, {1}, [=](void*) { release(buffer); }, torch::kFloat32);
 # }
 # std::vector<int> buffers_in_use(int64_t n) {
-#   int before = in_use, during = (adopt_frame(n), in_use);
+#   int before = in_use;
+#   auto frame = adopt_frame(n);
+#   int during = in_use;
+#   frame.reset();
 #   return {during - before, in_use - before};
 # }
 
@@ -339,7 +353,10 @@ check(adopt_frame, expected, [(64,), (1000,)], probe=probe, hidden="larger frame
 # float* acquire(int64_t n) { ++in_use; auto* p = new float[n]; std::iota(p, p + n, 1); return p; }
 # torch::Tensor adopt_frame(int64_t n) { return torch::from_blob(acquire(n), {n}); }
 # std::vector<int> buffers_in_use(int64_t n) {
-#   int before = in_use, during = (adopt_frame(n), in_use);
+#   int before = in_use;
+#   auto frame = adopt_frame(n);
+#   int during = in_use;
+#   frame.reset();
 #   return {during - before, in_use - before};
 # }
 
@@ -355,7 +372,10 @@ check(adopt_frame, expected, [(64,), (1000,)], probe=probe, hidden="larger frame
 #   return copy;
 # }
 # std::vector<int> buffers_in_use(int64_t n) {
-#   int before = in_use, during = (adopt_frame(n), in_use);
+#   int before = in_use;
+#   auto frame = adopt_frame(n);
+#   int during = in_use;
+#   frame.reset();
 #   return {during - before, in_use - before};
 # }
 
@@ -384,10 +404,11 @@ show.storage(matrix=memory.as_strided((2, 3), (4, 1)))
 # auto t = torch::from_blob(memory.data() + start, {3, 2}, {1, step}, torch::kInt64);
 # ```
 #
-# Return `{t[0][0], t[2][0], t[1][1], the fewest elements that memory needs}`, as four numbers in
-# terms of `start` and `step`.
+# Adding `start` to a pointer moves it on by that many elements. Return four numbers in braces, in
+# terms of `start` and `step`: the values of `t[0][0]`, `t[2][0]` and `t[1][1]`, and the smallest
+# `memory.size()` for which all of `t` lies inside the vector.
 #
-# Hint: Element `[i][j]` lies at `start + i * (first stride) + j * (second stride)`.
+# Hint: Each value is its own position in `memory`. How far does one step along each dimension move?
 #
 # Hint: The memory must reach the last element, `t[2][1]`, and positions count from 0.
 
@@ -454,8 +475,8 @@ check(
 # }
 
 # %% check
-def expected(data, height, width, pitch):
-    rows = [data[i * pitch : (i + 1) * pitch] for i in range(height)]
+def expected(bytes, height, width, pitch):
+    rows = [bytes[i * pitch : (i + 1) * pitch] for i in range(height)]
     return tabulate([3, height, width], lambda c, i, j: rows[i][c::3][j] / 255)
 
 def inputs(draw):
@@ -495,12 +516,12 @@ check(from_bitmap, expected, inputs, hidden="larger images")
 # ## From a tensor to a vector
 #
 # A `std::vector` can be built from two pointers, to the first element and past the last. For that
-# the tensor must be on the CPU, of the vector's type, and contiguous. Leave out the last step and
-# you copy the right **number** of elements from the wrong places.
+# the tensor must be on the CPU, of the vector's type, and contiguous. If it is not contiguous, you
+# copy the right **number** of elements from the wrong places.
 
 # %%
 # %%cpp
-# auto column = torch::arange(6).view({3, 2}).select(1, 0);  // 0, 2, 4
+# auto column = torch::arange(6).view({3, 2}).select(1, 0);  // [:, 0], which holds 0, 2, 4
 # for (auto t : {column, column.contiguous()}) {
 #   std::vector<int64_t> copied(t.data_ptr<int64_t>(), t.data_ptr<int64_t>() + t.numel());
 #   std::cout << (t.is_contiguous() ? "contiguous:" : "as it is:  ");
@@ -512,7 +533,7 @@ check(from_bitmap, expected, inputs, hidden="larger images")
 # ### Any tensor to a vector
 #
 # Return the elements of `t`, in reading order, as a vector of doubles. `t` may have any shape, any
-# strides and any real dtype.
+# strides and any integer or float dtype.
 #
 # Hint: Which two things must be true of a tensor before you may walk its `data_ptr<double>()`?
 #
@@ -576,6 +597,7 @@ check(to_vector, expected, inputs, hidden="3-D, 0-dim and expanded tensors")
 # %%
 # %%cpp
 # void double_the_file(std::string from, std::string to) {
+#   // The first two lines read a whole file into a vector, and the last one writes a vector out.
 #   std::ifstream in(from, std::ios::binary);
 #   std::vector<char> bytes(std::istreambuf_iterator<char>(in), {});
 #   torch::Tensor t = torch::pickle_load(bytes).toTensor();
@@ -649,9 +671,12 @@ check(normalise_rows_, expected, inputs, in_place=True, hidden="larger matrices"
 # ## An operator of your own
 #
 # Outside this course there is no `%%cpp` to carry a function to Python. The standard way is
-# `TORCH_LIBRARY`, which registers it as an **operator** under `torch.ops`. The text in `def` is its
-# **schema**: its name and types as Python sees them. A schema's `float` is a C++ `double`, and its
-# `int` an `int64_t`. `TORCH_CHECK` refuses bad input with an exception that Python can catch.
+# `TORCH_LIBRARY`, which registers it as an **operator** in a namespace of your choice, here
+# `torch.ops.lesson`. The text in `def` is its **schema**: its name and types as Python sees them. A
+# schema's `float` is a C++ `double`, and its `int` an `int64_t`. By custom a tensor arrives as
+# `const torch::Tensor&`, the caller's own handle, and you use it like any other.
+#
+# `TORCH_CHECK(condition, message…)` refuses bad input with an exception that Python can catch.
 
 # %%
 # %%cpp
@@ -674,8 +699,8 @@ torch.ops.lesson.soft_clip(torch.ones(2), limit=-1.0)
 
 # %% [markdown]
 # In a project you compile such a file into a shared library, and call
-# `torch.ops.load_library(path)` once. Loading the same namespace a second time aborts Python, which
-# is why `%%cpp` keeps the library in another process and forwards the calls.
+# `torch.ops.load_library(path)` once. Loading a second library with the same namespace aborts
+# Python, which is why `%%cpp` keeps the library in another process and forwards the calls.
 
 # %% exercise run_lengths [markdown] points=2
 # ### Write an operator
@@ -687,8 +712,8 @@ torch.ops.lesson.soft_clip(torch.ones(2), limit=-1.0)
 #
 # Hint: You do not know the length of the result in advance. Where can you collect it?
 #
-# Hint: Check `ids.dim()` and `ids.scalar_type()`. Then walk an accessor: an element either starts a
-# new run or lengthens the last.
+# Hint: `TORCH_CHECK` both `ids.dim()` and `ids.dtype()`. Then walk an accessor: an element either
+# starts a new run or lengthens the last.
 #
 # Hint: `torch::tensor(vector, torch::kInt64)` copies a vector into a tensor.
 
@@ -699,7 +724,7 @@ torch.ops.lesson.soft_clip(torch.ones(2), limit=-1.0)
 # // [n] int64 -> [runs] int64
 # torch::Tensor run_lengths(const torch::Tensor& ids) {
 #   // BEGIN SOLUTION
-#   TORCH_CHECK(ids.dim() == 1 && ids.scalar_type() == torch::kInt64, "expected 1-D int64");
+#   TORCH_CHECK(ids.dim() == 1 && ids.dtype() == torch::kInt64, "expected 1-D int64");
 #   auto a = ids.accessor<int64_t, 1>();
 #   std::vector<int64_t> lengths;
 #   for (int64_t i = 0; i < a.size(0); ++i) {
@@ -795,7 +820,8 @@ print("function:", halve_if_large(torch.tensor([4.0])), " traced:", traced(torch
 # %% [markdown]
 # Today's way has two steps. `torch.export` captures the model as a graph, and refuses such a branch
 # instead of guessing (write it with `torch.where`). **AOTInductor** then compiles the graph ahead
-# of time, into one `.pt2` file with the weights. This cell takes up to a minute.
+# of time, into one `.pt2` file with the weights. Our model is two linear layers, which turn four
+# features into three scores. This cell takes up to a minute.
 
 # %%
 torch.manual_seed(0)
@@ -900,19 +926,20 @@ print("C++14 compiles:", old_standard.returncode == 0)
 # %% exercise classify [markdown] points=3
 # ### Real work: serve a batch of requests
 #
-# A server collects requests in vectors, and must answer in vectors. Each request is one sample's
-# features, and there is at least one. The model is a linear layer: the scores of a sample are
-# `weight @ sample + bias`, and `softmax` turns them into probabilities.
+# A server collects requests in vectors, and must answer in vectors. There is at least one request,
+# and each holds one sample's features. The model is a linear layer in float32: the scores of a
+# sample are `weight.matmul(sample) + bias`, and `softmax(dim)` turns them into probabilities.
 #
-# For each request, return the most likely class and its probability, as a pair. There are no ties.
-# The weights are float32.
+# For each request, return the most likely class and its probability. There are no ties. A
+# `std::pair` is two values in braces, as in `answers.push_back({label, probability})`. In C++,
+# `max(dim)` has no `.values` and `.indices`: unpack it with `auto [values, indices] = t.max(dim);`.
 #
 # Hint: A vector of vectors is not one block of memory. How do you get one tensor out of it?
 #
 # Hint: Make a tensor of each request, and `torch::stack` them. Mind that the requests hold doubles.
 #
-# Hint: `auto [best, classes] = probabilities.max(1);` gives both. Read them with accessors or
-# `item`.
+# Hint: In a batch the samples are rows, so multiply by `weight.t()`. Read the results with
+# accessors or `item`.
 
 # %% answer
 # %%cpp
@@ -1003,7 +1030,7 @@ check(classify, expected, inputs, hidden="other models and requests")
 # | To | Write | Remember |
 # | :--- | :--- | :--- |
 # | Borrow memory | `from_blob(p, sizes, strides, dtype)` | The dtype describes the bytes |
-# | Keep it | `clone()`, `torch::tensor(vector)` | `to`, `reshape`, `contiguous` may not copy |
+# | Keep it | `clone()`, `torch::tensor(vector)` | `to`, `reshape`, `contiguous` need not copy |
 # | Take it over | `from_blob(p, sizes, deleter)` | With no deleter, nothing is ever freed |
 # | Fill a vector | `t.to(dtype).contiguous()`, then `data_ptr` | Keep that tensor in a variable |
 # | Exchange files | `pickle_load`, `pickle_save` | They pair with `torch.save` and `torch.load` |
