@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from grader.grading.assignment import Reference
-from grader.grading.code import union
+from grader.grading.code import names_in, union
 from grader.grading.outcome import Outcome, text
 from grader.grading.plan import Step, plan_steps
 from grader.grading.repair import Part
@@ -152,13 +152,17 @@ class Execution:
 
     def _run_step(self, process: Process, number: int) -> _Fault | None:
         part, token, started = self._part(number), secrets.token_hex(8), time.monotonic()
+        slot = None if part.slot is None else self.reference.slots[part.slot]
+        unseen = slot.names.bound - names_in(slot.released).bound if slot else set()
         process.start_clock(self.limits.cell_seconds)
         process.send(
             {
                 "token": token,
                 "source": part.cell.source,
                 "role": part.role,
-                "locked": part.slot is not None and self.reference.slots[part.slot].locked,
+                "locked": slot is not None and slot.locked,
+                "unanswered": part.unanswered,
+                "unseen": sorted(unseen) if part.role == "test" else [],
                 "stop_at": self.stop_at.get(number),
                 "skip": sorted(self.skipped.get(number, ())),
                 "definitions_only": part.role == "added" and self.strikes >= _PATIENCE,

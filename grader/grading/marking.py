@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import defaultdict
 
 from grader.grading.assignment import Reference, Slot
 from grader.grading.code import statements
@@ -157,10 +158,13 @@ def run_notes(
 ) -> list[Note]:
     """What happened outside the tests' verdicts."""
     notes: dict[str, Note] = {}
+    labels: dict[str, list[str]] = defaultdict(list)  # Of the cells that share a repair.
     for index, outcome in outcomes.items():
         part = parts[index]
         label = part.label[0].upper() + part.label[1:]
-        found = [Note(f"{label}: {text}", repair=True) for text in outcome.notes]
+        for text in dict.fromkeys(outcome.notes):
+            labels[text].append(label)
+        found = []
         error = outcome.error
         if outcome.stop:
             words = f"{label} {describe_stop(outcome.stop, limits)}. Grading went on after it."
@@ -173,6 +177,9 @@ def run_notes(
             words = f"{label} ended in a number above its {points:g} points, and got full marks."
             found.append(Note(words, attention=outcome.plain))
         notes |= {note.text: note for note in found}
+    for text, (first, *others) in labels.items():
+        words = f"{first} and {len(others)} more: {text}" if others else f"{first}: {text}"
+        notes[words] = Note(words, repair=True)
     return sorted(notes.values(), key=lambda note: not note.attention)[:_MAX_NOTES]
 
 

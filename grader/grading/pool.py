@@ -1,7 +1,6 @@
 """Grading many submissions at once on this machine."""
 
 import glob
-import os
 from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
@@ -20,6 +19,7 @@ from grader.grading.reading import Unreadable, read_notebook
 from grader.grading.sandbox.runner import Runner
 from grader.grading.settings import MB, Settings
 from grader.grading.submission import Grader
+from grader.kernels import core_count
 
 
 @dataclass
@@ -78,5 +78,4 @@ class LocalPool:
 
 
 def _workers_that_fit(memory_each: int) -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return max(1, min(cores or 1, psutil.virtual_memory().available // memory_each))
+    return max(1, min(core_count(), psutil.virtual_memory().available // memory_each))

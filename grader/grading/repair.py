@@ -153,11 +153,28 @@ class _Repair:
             if below and below[0].kind == slot.cell.kind and essence(below[0].source):
                 source, part.unanswered = below.pop(0).source, False
                 self.repairs["Left blank, and taken from the cell below"].append(name)
+        elif part.unanswered and (rest := self._without_answered_stubs(part, source)) is not None:
+            source, part.unanswered = rest, False
+            self.repairs["Left blank, and taken from a cell above"].append(name)
         if theirs is None and not slot.released.strip():
             self.repairs["Missing, and restored as handed out"].append(name)
         attachments = theirs.attachments if theirs else {}
         part.cell, part.own_text = replace(slot.cell, source=source, attachments=attachments), True
         self.result.parts.append(part)
+
+    def _without_answered_stubs(self, part: Part, source: str) -> str | None:
+        """A blank cell, less the stubs that would replace answers from above, if it has any."""
+        if not part.runs or self.matching.copies.get(part.slot or 0):
+            return None
+        own = (p for p in self.result.parts if p.own_text and p.runs and not p.unanswered)
+        written = (node for p in own for node, _ in statements(p.cell.source))
+        # Where the assignment itself reuses a name, the earlier definition is not this answer.
+        reused = (slot.names.bound for slot in self.slots[: part.slot])
+        answered = names_of(filter(_is_own_definition, written)).bound.difference(*reused)
+        stubs = [text for node, text in statements(source) if getattr(node, "name", "") in answered]
+        for stub in stubs:
+            source = source.replace(stub, "# Answered in a cell above.")
+        return source if stubs else None
 
     def _place_edited(self, part: Part, slot: Slot, theirs: Cell) -> None:
         """Run the instructor's cell, and keep what the student added to it."""
@@ -226,8 +243,8 @@ def _is_own_code(cell: Cell, slot: Slot | None) -> bool:
     return cell.kind == "code" and answered
 
 
-def _is_plain_copy(cell: Cell, slot: Slot) -> bool:
-    return slot.role != "answer" and _same(cell, slot)
+def _is_own_definition(node: ast.stmt) -> bool:
+    return is_definition(node) and not isinstance(node, ast.Import | ast.ImportFrom)
 
 
 def _same(theirs: Cell, slot: Slot) -> bool:

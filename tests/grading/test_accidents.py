@@ -101,6 +101,12 @@ DAMAGE = {
     "better answer at the end": (lambda a: Work(total=WRONG).duplicate("total", a, None), "Dupl"),
     "answer typed at the end": (lambda a: Work(total="").insert(None, a), ""),
     "answer typed below the stub": (lambda a: Work(total="").insert("total_test", a), ""),
+    "answer typed above the stub": (lambda a: Work(total="").insert("total", a), "above"),
+    "answer typed in the previous answer": (
+        lambda a: Work(total="", double=f"{RIGHT['double']}\n{a}"),
+        "above",
+    ),
+    "stub line left above": (lambda a: Work(total=f"raise NotImplementedError()\n{a}"), "past"),
     "answer typed in the test": (
         lambda a: Work(total="").change("total_test", source=f"{a}\nsame(total(numbers), 6)"),
         "Edited",
@@ -276,6 +282,47 @@ def test_a_name_that_the_assignment_reuses_is_not_borrowed(grade):
     source += [answer("b", "", "x = 5"), check("b_test", "assert x == 5", 2)]
     assert grade(Work(source, {"b": "x = 5"}), source).result.points == 2
     assert grade(Work(source, {"a": "x = 4", "b": "x = 5"}).stripped(), source).result.points == 2
+
+
+def test_a_blank_cell_does_not_inherit_a_function_that_the_assignment_reuses(grade):
+    source = [answer("a", "def f():", "return 1"), check("a_test", "assert f()")]
+    source += [answer("b", "def f():", "return 2"), check("b_test", "assert f()", 2)]
+    assert grade(Work(source, {"a": "def f():\n    return 1"}), source).result.points == 1
+
+
+def test_a_blank_cell_stops_at_its_stub(grade):
+    source = [answer("a", "", "x = 1"), check("t", "assert y")]
+    source[0]["source"] += "\ny = 2"
+    assert grade(Work(source, {}), source).result.points == 0
+
+
+@pytest.mark.parametrize("binding", ["aid = 5", "def aid(): return 5"])
+@pytest.mark.parametrize("value", [1, 0])
+def test_a_test_may_use_the_name_of_the_students_helper(grade, binding, value):
+    use = "assert aid == 5" if "=" in binding else "assert aid() == 5"
+    source = [answer("f", "def f():", "return 1"), check("t", f"{binding}\n{use}\nassert f()")]
+    source += [check("later", f"{use}\nassert f()", 2)]
+    work = Work(source, {"f": f"def aid(x):\n    return x\ndef f():\n    return aid({value})"})
+    assert grade(work, source).result.points == 3 * value
+
+
+def test_a_hidden_test_leaves_the_students_names_to_later_answers(grade):
+    source = [check("first", "pass", 1, hidden="sqrt = 7"), answer("a", "", "x = math.sqrt(4)")]
+    source = [cell("import math"), *source, check("t", "assert x == 2", 2, "assert sqrt == 7")]
+    work = Work(source, {"a": "x = sqrt(4)"}).insert("first", "from math import sqrt")
+    assert grade(work, source).result.points == 3
+
+
+def test_a_default_device_that_the_machine_lacks_costs_nothing(grade):
+    source = [cell("import torch"), answer("f", "def f():", "return torch.ones(1)")]
+    source += [check("t", "assert f().item() == 1")]
+    work = Work(source, {"f": "def f():\n    return torch.ones(1)"})
+    assert grade(work.insert("f", "torch.set_default_device('cuda')"), source).result.points == 1
+
+
+def test_a_repair_that_many_tests_share_is_said_once(grade):
+    said = notes(grade(Work().insert("double", "same = None")))
+    assert said == "The test cell double_test and 1 more: The tests ran with `same` as given."
 
 
 def test_an_exercise_may_redefine_a_builtin_or_given_name(grade):

@@ -79,16 +79,20 @@ class Cells:
     def _run_given(self, names: Names) -> dict[str, Any]:
         is_test = self.step["role"] == "test"
         records: list[dict[str, Any]] = []
-        for view in self.given.views(names, is_test):
+        own = self.given.students_values(names.bound) if is_test else {}
+        unseen = own.keys() & self.step["unseen"]
+        for view in self.given.views(names, is_test, unseen):
             if records:
                 self.outputs.clear()
                 self.outputs.begin_cell()
+                self.shell.user_ns.update(own)
             rebound = self.given.rebound(view, names) if is_test else []
             with self.given.arranged(view, names, is_test, self.step["locked"]):
                 records.append(self._attempt(self._aliased(view), names.patched))
             value = records[-1]["value"] or {}
             if not records[-1]["error"] and value.get("truth", True) and value.get("number", 1):
                 break
+        self.given.hand_back({name: own[name] for name in unseen})
         if rebound:
             self.shell.notes.append(f"The tests ran with {', '.join(rebound)} as given.")
         return records[-1]
@@ -101,6 +105,8 @@ class Cells:
             for node in nodes:
                 if isinstance(node, ast.Name) and node.id in view.aliased - local:
                     node.id = ALIAS + node.id
+            if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+                statement.name = ALIAS * (statement.name in view.aliased) + statement.name
         return body
 
     def _attempt(self, body: list[ast.stmt], intended_patches: set[str]) -> dict[str, Any]:
@@ -125,8 +131,12 @@ class Cells:
                 kinds = {kind.__name__ for kind in error.__class__.__mro__}
                 if kinds & _CIRCUMSTANCES and is_students:
                     continue
-                if not is_students or kinds & {"NotImplementedError", "SystemExit"}:
+                if not is_students or step["unanswered"] or "SystemExit" in kinds:
                     break
+                if "NotImplementedError" in kinds and isinstance(statement, ast.Raise):
+                    if statement is not body[-1]:
+                        shell.notes.append("It ran on past a `raise NotImplementedError` line.")
+                    continue
                 definitions_only = True
         for name in self.patches.undo(intended_patches):
             shell.notes.append(f"A change to `{name}` was undone.")

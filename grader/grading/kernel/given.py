@@ -38,6 +38,7 @@ class Given:
         self.helpers_use: set[str] = set()
         self.student_uses: set[str] = set()
         self.scratch_bound: set[str] = set()
+        self.handed_back: set[str] = set()
         self.switches = read_switches()
         self.free_switches = switches_set_by(answers.mentioned)
         self.builtins = {
@@ -55,21 +56,40 @@ class Given:
             self.namespace.setdefault(name, value)
         self.switches = read_switches() | self.switches
 
-    def views(self, names: Names, is_test: bool) -> list[View]:
-        """The arrangements under which to try a cell, until it passes."""
+    def students_values(self, names: set[str]) -> dict[str, Any]:
+        """What the student has put under these names, where no exercise asked for it."""
+        return {
+            name: self.namespace[name]
+            for name in names & self.namespace.keys() - self.answers.bound
+            if self.namespace[name] is not self.values.get(name, _ABSENT)
+        }
+
+    def hand_back(self, values: dict[str, Any]) -> None:
+        """Return names that a hidden test took: the student could not know to avoid them."""
+        self.namespace.update(values)
+        self.handed_back |= values.keys()
+
+    def views(self, names: Names, is_test: bool, unseen: set[str]) -> list[View]:
+        """The arrangements under which to try a cell, until it passes.
+
+        `unseen` holds the student's names that only the hidden part of the cell binds.
+        """
         changed = {n for n, v in self.values.items() if self.namespace.get(n, _ABSENT) is not v}
         code = {name for name in changed if _is_code(self.values[name])}
         code |= (self.namespace.keys() & self.builtins.keys()) - self.values.keys()
         if not is_test:
             return [View(code)]
         data = (changed - code) & (names.mentioned | self.helpers_use)
-        strict = code | (data & self.locked) - self.answers.mentioned
+        strict = code | (data & self.locked) - self.answers.mentioned | data & self.handed_back
         views = [View(strict)]
         own = (strict & self.student_uses) - self.helpers_use - names.bound
         if own or self._student_switches():
             views.append(View(strict - own, own, given_switches=False))
         if overwritten := (data - strict) & self.scratch_bound:
             views.append(View(strict | overwritten))
+        taken = self.students_values(names.bound).keys() - self.answers.mentioned | unseen
+        if clashing := (taken & self.student_uses) - self.helpers_use:
+            views.append(View(strict - own - clashing, own | clashing))
         return views
 
     def rebound(self, view: View, names: Names) -> list[str]:
@@ -83,7 +103,9 @@ class Given:
         namespace, originals = self.namespace, self.builtins | self.values
         theirs = {name: namespace[name] for name in view.restored if name in namespace}
         namespace.update({name: originals[name] for name in view.restored})
-        namespace.update({ALIAS + name: originals[name] for name in view.aliased})
+        namespace.update(
+            {ALIAS + name: originals[name] for name in view.aliased & originals.keys()}
+        )
         their_switches = self._student_switches()
         if view.given_switches:
             write_switches({name: self.switches[name] for name in their_switches})
@@ -94,7 +116,7 @@ class Given:
             bound = names.bound
             if "*" in bound:
                 bound = bound | {n for n, v in namespace.items() if before.get(n, _ABSENT) is not v}
-            self._adopt(bound, locked)
+            self._adopt(bound, locked, view.aliased)
             self.helpers_use |= set() if is_test else names.deferred
             namespace.update({name: value for name, value in theirs.items() if name not in bound})
             # A test changes a setting for good only if it says so. Otherwise the answer did it.
@@ -110,12 +132,12 @@ class Given:
                     undo.setdefault(name, switches_before[name])
             write_switches(undo)
 
-    def _adopt(self, bound: set[str], locked: bool) -> None:
+    def _adopt(self, bound: set[str], locked: bool, aliased: set[str]) -> None:
         self.scratch_bound -= bound
         self.locked = self.locked | bound if locked else self.locked - bound
         for name in bound - self.answers.bound:
-            if name in self.namespace:
-                self.values[name] = self.namespace[name]
+            if (held := ALIAS + name if name in aliased else name) in self.namespace:
+                self.values[name] = self.namespace[held]
             else:
                 self.values.pop(name, None)
 

@@ -27,6 +27,13 @@ def _folder(module: Any) -> str | None:
         return None
 
 
+def _device(torch: Any) -> Any:
+    try:
+        return torch.get_default_device()
+    except Exception:  # It makes a tensor, which fails where the chosen device is absent.
+        return torch._GLOBAL_DEVICE_CONTEXT.device_context.device
+
+
 def _set_device(torch: Any, device: Any) -> None:
     torch.set_default_device(None if device.type == "cpu" else device)
 
@@ -45,9 +52,7 @@ SWITCHES = {
         lambda m: m.get_default_dtype(),
         lambda m, v: m.set_default_dtype(v),
     ),
-    "the default device": Switch(
-        "set_default_device", "torch", lambda m: m.get_default_device(), _set_device
-    ),
+    "the default device": Switch("set_default_device", "torch", _device, _set_device),
     "the grad mode": Switch(
         "set_grad_enabled",
         "torch",
