@@ -10,7 +10,7 @@ from typing import Any
 
 @contextmanager
 def reference_environment() -> Iterator[dict[str, str]]:
-    """Variables under which every machine gives the stored outputs, and kernels share cores well."""
+    """Variables under which every machine gives the stored outputs, and kernels share cores."""
     # The first use of matplotlib on a machine may print a notice, which would land in a cell.
     import_module("matplotlib.font_manager")
     with TemporaryDirectory() as no_profile:

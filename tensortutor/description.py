@@ -4,7 +4,7 @@ import torch
 
 
 def describe(x: torch.Tensor) -> None:
-    """Print a tensor's type, shape and values, then its dtype, device, strides and gradient state."""
+    """Print the type, shape and values, then the dtype, device, strides and gradient state."""
     if not isinstance(x, torch.Tensor):
         raise TypeError(
             f"describe takes a tensor, not {type(x).__name__}. Make one with torch.tensor(...)."

@@ -54,7 +54,7 @@ def stale_files(source: Path) -> list[Path]:
     stored = _stored_cells(source.with_suffix(".ipynb"))
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
     for count, cell in enumerate(code, 1):
-        cell.outputs = stored.get(cell.id, {}).get("outputs", [])
+        cell.outputs = stored[cell.id].get("outputs", []) if cell.id in stored else []
         cell.execution_count = count
     wanted = {
         source.with_suffix(".ipynb"): _as_text(notebook),

@@ -6,8 +6,8 @@ from grader.paths import CHAPTER_GLOB
 _START_PAGE = """\
 # Tensortutor
 
-A course on PyTorch tensors for people who know Python. Open the first chapter and run its cells from
-the top with Shift+Enter.
+A course on PyTorch tensors for people who know Python. Open the first chapter and run its cells
+from the top with Shift+Enter.
 
 | | Chapter | Minutes | Exercises | Needs |
 | ---: | :--- | ---: | ---: | :--- |
@@ -16,12 +16,12 @@ the top with Shift+Enter.
 ## How an exercise works
 
 1. Write your answer in place of `raise NotImplementedError()`, and run that cell.
-2. Run the check below it. Its `expected` function says, slowly and plainly, what the result must be.
-3. If the check fails, it shows the smallest input on which you differ and, where it can, the cause.
+2. Run the check below it. Its `expected` function says plainly what the result must be.
+3. If the check fails, it shows the smallest input on which you differ and, if it can, the cause.
 4. If you are stuck, open the hints one at a time.
 
-Exercises stand alone, so you can skip one and come back. After a restart, run a chapter's first code
-cell again. The last cell shows what passes and what is next.
+Exercises stand alone, so you can skip one and come back. After a restart, run a chapter's first
+code cell again. The last cell shows what passes and what is next.
 
 The [cheat sheet](cheat_sheet.md) has the whole course on one page.
 """
@@ -54,7 +54,8 @@ def footer(chapter: Chapter) -> str:
 def start_page(chapters: list[Chapter]) -> str:
     rows = [
         f"| {chapter.id[:2]} | [{chapter.title}]({chapter.id}.ipynb) | {chapter.minutes} "
-        f"| {len(chapter.exercises)} | {', '.join(need[:2] for need in chapter.needs) or 'Python'} |"
+        f"| {len(chapter.exercises)} "
+        f"| {', '.join(need[:2] for need in chapter.needs) or 'Python'} |"
         for chapter in chapters
     ]
     return _START_PAGE.format(rows="\n".join(rows))

@@ -92,7 +92,9 @@ def _exercise(exercise: Exercise, number: int) -> Iterator[Placed]:
 def _prompt(question: Question, label: str, rules: list[str]) -> str:
     points = f"{question.points} point{'s' * (question.points > 1)}"
     terms = f"**Rules:** {'; '.join(rules)}. " if rules else ""
-    worth = f"*{points}.*" if isinstance(question, Exercise) else f"*{points}, marked by hand.*"
+    worth = f"*{points}.*"
+    if not isinstance(question, Exercise):
+        worth = f"*{points}, marked by hand. Double-click the cell below to write your answer.*"
     hints = [
         f"<details><summary>Hint {number}</summary>\n\n{hint}\n\n</details>"
         for number, hint in enumerate(question.hints, 1)

@@ -14,6 +14,8 @@ Resources = dict[str, Any]
 class ClearSolutions(stock.ClearSolutions):
     """Uses the stub that the build chose for each answer."""
 
+    code_stub: dict[str, str]
+
     def preprocess_cell(
         self, cell: NotebookNode, resources: Resources, cell_index: int
     ) -> tuple[NotebookNode, Resources]:
@@ -27,7 +29,7 @@ class ClearSolutions(stock.ClearSolutions):
 
 
 class ClearExerciseOutput(stock.ClearOutput):
-    """Keeps a chapter's lesson outputs, which need no answer. Other notebooks lose all of theirs."""
+    """Keeps a chapter's lesson outputs, which need no answer. Other notebooks lose theirs."""
 
     def preprocess(self, nb: NotebookNode, resources: Resources) -> tuple[NotebookNode, Resources]:
         if "tensortutor" not in nb.metadata:
@@ -51,7 +53,7 @@ class DropNavigation(stock.NbGraderPreprocessor):
 
 
 _OURS = {stock.ClearSolutions: ClearSolutions, stock.ClearOutput: ClearExerciseOutput}
-_STEPS = [_OURS.get(step, step) for step in GenerateAssignment.preprocessors.default()]
+_STEPS: list[Any] = [_OURS.get(step, step) for step in GenerateAssignment.preprocessors.default()]
 _NEED_A_COURSE = (stock.IncludeHeaderFooter, stock.InstantiateTests, stock.SaveCells)
 
 RELEASE_STEPS = [DropNavigation, *_STEPS]

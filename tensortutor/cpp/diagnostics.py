@@ -20,6 +20,14 @@ _HINTS = {
     r"expected .*';' before": "The `;` may be missing from the end of the line above.",
     r"'\w+::Scalar' to '": "`item()` gives a Scalar. For a number, write `item<float>()`.",
     r"no member named 'shape'": "In C++ the shape is `sizes()`.",
+    r"narrowing conversion|cannot be narrowed": "Sizes are `int64_t`. Put this in such a variable.",
+    r"no matching (?:member )?function for call to '[\w:]*(?:view|reshape|permute|zeros|ones)\b": (
+        "A shape goes in braces, as in `view({2, 3})`."
+    ),
+    r"is not captured|cannot be implicitly captured": "Start the lambda with `[=]` to copy it in.",
+    r"tuple.* member named '(?:values|indices)|member named '(?:values|indices)' in .*tuple": (
+        "Unpack the pair, as in `auto [values, indices] = t.max(1);`."
+    ),
     r"no return statement|non-void function": "Every path through it must `return` a value.",
 }
 

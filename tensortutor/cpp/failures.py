@@ -60,7 +60,7 @@ def _error(kind: str, message: str, name: str) -> Exception:
         case "too_short":
             needed, available, dtype = message.split()
             return MemoryFault(
-                f"a {dtype} tensor reaches over {needed} bytes, but its buffer has only "
+                f"this {dtype} tensor reaches over {needed} bytes, but its buffer has only "
                 f"{available}. The dtype and sizes given to from_blob must match the buffer."
             )
         case "sanitizer":

@@ -110,3 +110,8 @@ def test_a_cpp_pointer_of_the_wrong_type_gets_cpp_advice(asked, held):
 )
 def test_the_commonest_cases_get_the_direct_fix(code, fix):
     assert diagnose(provoke(code)).fix.startswith(fix)
+
+
+def test_an_undefined_cpp_tensor_is_explained():
+    error = CppException("Expected a proper Tensor but got None (or an undefined Tensor in C++)")
+    assert "stays a leaf" in diagnose(error).fix

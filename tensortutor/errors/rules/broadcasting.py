@@ -43,8 +43,8 @@ rules.add(
     "inplace-would-grow",
     r"output with shape (\[.*?\]) doesn't match the broadcast shape (\[.*?\])",
     "The result has shape {1}, and an in-place operation cannot grow its tensor from {0}.",
-    "Make a new tensor, as in `a = a + b`. If {1} is a surprise, look for a stray size-1 "
-    "dimension.",
+    "If {1} is a surprise, look for a stray size-1 dimension or a missing `keepdim`. If it is "
+    "meant, make a new tensor, as in `a = a + b`.",
 )
 rules.add(
     "shapes-do-not-broadcast",

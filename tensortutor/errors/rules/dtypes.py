@@ -22,6 +22,16 @@ _PRECEDENCE = (
 )
 
 
+rules.add(
+    "cpp-undefined-tensor",
+    r"^CppException: Expected a proper Tensor but got None",
+    "A tensor here is undefined, which is C++'s `None`. `grad()` gives that before `backward`, "
+    "and for a tensor that is not a leaf.",
+    "Update a weight in place, as in `w -= rate * w.grad()`, so that it stays a leaf. "
+    "`t.defined()` tells whether a tensor is there.",
+)
+
+
 @rules.on(r"^CppException: expected scalar type (\w+) but found (\w+)")
 def cpp_element_type(f: Failure, wanted: str, found: str) -> Advice:
     return (
