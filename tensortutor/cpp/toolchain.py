@@ -34,13 +34,13 @@ class Compiler:
 @dataclass(frozen=True)
 class LibTorch:
     folder: Path
+    headers: Path
     fingerprint: str
 
     @property
     def compile_flags(self) -> list[str]:
-        include = self.folder / "include"
-        flags = ["-isystem", str(include), "-isystem", str(include / "torch/csrc/api/include")]
-        return [*flags, "-idirafter", f"{sys.prefix}/include"] if _in_conda() else flags
+        folders = [self.headers, self.headers / "torch/csrc/api/include", self.folder / "include"]
+        return [flag for folder in dict.fromkeys(folders) for flag in ("-isystem", str(folder))]
 
     @property
     def link_flags(self) -> list[str]:
@@ -83,10 +83,13 @@ def status() -> ToolchainStatus:
 def find_libtorch() -> LibTorch:
     spec = importlib.util.find_spec("torch")
     folder = Path(spec.origin).parent if spec and spec.origin else None
-    if folder is None or not (folder / "include/ATen/ATen.h").exists():
+    # A wheel holds its own headers. conda puts them in the environment's include folder.
+    places = [folder / "include", Path(sys.prefix, "include")] if folder else []
+    headers = next((place for place in places if (place / "ATen/ATen.h").exists()), None)
+    if folder is None or headers is None:
         raise MachineFault("This torch has no C++ headers. Install torch from pip or conda-forge.")
     sizes = sorted((lib.name, lib.stat().st_size) for lib in folder.glob("lib/libtorch_cpu.*"))
-    return LibTorch(folder, f"{(folder / 'version.py').read_text()}{sizes}")
+    return LibTorch(folder, headers, f"{(folder / 'version.py').read_text()}{sizes}")
 
 
 def find_compiler() -> Compiler:
