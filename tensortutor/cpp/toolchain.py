@@ -44,8 +44,9 @@ class LibTorch:
 
     @property
     def link_flags(self) -> list[str]:
-        # conda keeps torch's dependencies, and a newer C++ runtime, in the environment's lib.
-        folders = [str(self.folder / "lib"), *([f"{sys.prefix}/lib"] if _in_conda() else [])]
+        # conda keeps LibTorch beside its dependencies in the environment's lib. Loaded through the
+        # links in the package instead, it would not find them.
+        folders = [*([f"{sys.prefix}/lib"] if _in_conda() else []), str(self.folder / "lib")]
         flags = [f for lib in folders for f in ("-L", lib, "-Xlinker", "-rpath", "-Xlinker", lib)]
         if sys.platform != "darwin":
             flags.append("-Wl,--allow-shlib-undefined")
