@@ -11,6 +11,7 @@ from typing import Any
 
 from grader.grading.assignment import Reference
 from grader.grading.code import names_in, union
+from grader.grading.lessons import is_lesson
 from grader.grading.outcome import Outcome, text
 from grader.grading.plan import Step, plan_steps
 from grader.grading.repair import Part
@@ -40,6 +41,7 @@ class Execution:
         self.reference, self.parts, self.workspace = reference, parts, workspace
         self.limits = workspace.limits
         self.steps = plan_steps(reference, parts)
+        self.student = union(part.cell.source for part in parts if part.runs and part.own_text)
         self.results: dict[int, Outcome] = {}  # By step.
         self.stop_at: dict[int, int | None] = {}  # None leaves the whole step out.
         self.skipped: dict[int, set[int]] = {}
@@ -114,14 +116,13 @@ class Execution:
 
     def _greet(self, process: Process) -> None:
         answers = self.reference.answer_names
-        student = union(part.cell.source for part in self.parts if part.runs and part.own_text)
         process.start_clock(_STARTUP_SECONDS)
         process.send(
             self.workspace.setup()
             | {
                 "answers_bind": sorted(answers.bound),
                 "answers_mention": sorted(answers.mentioned),
-                "patched": sorted(student.patched - answers.patched),
+                "patched": sorted(self.student.patched - answers.patched),
             }
         )
         reply = process.receive()[0] or {}
@@ -150,10 +151,16 @@ class Execution:
     def _first(self, part: int) -> Outcome:
         return self.results.get(self.steps.index(Step(part)), Outcome())
 
+    def _borrowed(self, part: Part) -> set[str]:
+        """Names that a hidden test or a lesson binds, but must leave to the student afterwards."""
+        slot = self.reference.slots[part.slot or 0]
+        if part.role == "test":
+            return slot.names.bound - names_in(slot.released).bound
+        return slot.names.bound & self.student.defined if is_lesson(part) else set()
+
     def _run_step(self, process: Process, number: int) -> _Fault | None:
         part, token, started = self._part(number), secrets.token_hex(8), time.monotonic()
         slot = None if part.slot is None else self.reference.slots[part.slot]
-        unseen = slot.names.bound - names_in(slot.released).bound if slot else set()
         process.start_clock(self.limits.cell_seconds)
         process.send(
             {
@@ -162,7 +169,7 @@ class Execution:
                 "role": part.role,
                 "locked": slot is not None and slot.locked,
                 "unanswered": part.unanswered,
-                "unseen": sorted(unseen) if part.role == "test" else [],
+                "borrowed": sorted(self._borrowed(part)),
                 "stop_at": self.stop_at.get(number),
                 "skip": sorted(self.skipped.get(number, ())),
                 "definitions_only": part.role == "added" and self.strikes >= _PATIENCE,

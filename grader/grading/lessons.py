@@ -11,7 +11,7 @@ _SEES_ANY_NAME = {"eval", "exec", "globals", "locals", "vars", "get_ipython"}
 
 def without_lessons(reference: Reference, parts: list[Part]) -> list[Part] | None:
     """The parts with no lesson running. None if there is none, or the student's code uses one."""
-    lessons = [part for part in parts if part.runs and _is_lesson(part)]
+    lessons = [part for part in parts if part.runs and is_lesson(part)]
     if reference.notebook.chapter is None or not lessons:
         return None
     taught = union(part.cell.source for part in lessons).bound
@@ -21,8 +21,8 @@ def without_lessons(reference: Reference, parts: list[Part]) -> list[Part] | Non
             read = globals_read(part.cell.source)
             if read is None or "*" in taught or read & (taught - setup.bound | _SEES_ANY_NAME):
                 return None
-    return [replace(part, runs=False) if _is_lesson(part) else part for part in parts]
+    return [replace(part, runs=False) if is_lesson(part) else part for part in parts]
 
 
-def _is_lesson(part: Part) -> bool:
+def is_lesson(part: Part) -> bool:
     return part.role == "given" and (part.cell.id or "").startswith("lesson-")

@@ -51,8 +51,8 @@ class Matching:
         for index, slot in enumerate(self.slots):
             if slot.cell.grade_id and (places := carriers[slot.cell.grade_id]):
                 tests = [s.cell.grade_id for s in self.slots if index in s.answers]
-                tested_at = max((p for name in tests for p in carriers[name]), default=None)
-                self.found[index] = self._best_copy(slot, places, tested_at)
+                tested = [place for name in tests for place in carriers[name]]
+                self.found[index] = self._best_copy(slot, places, tested)
                 self.copies[index] = [place for place in places if place != self.found[index]]
         by_id = {self.cells[place].id: place for place in self._free()}
         for index, slot in enumerate(self.slots):
@@ -62,7 +62,11 @@ class Matching:
             if index not in self.found and telling and name in by_id:
                 self.found[index] = by_id.pop(name)
 
-    def _best_copy(self, slot: Slot, places: list[int], tested_at: int | None) -> int:
+    def _best_copy(self, slot: Slot, places: list[int], tested: list[int]) -> int:
+        # A blank copy below an answer and its test, as in a pasted handout, is no new attempt.
+        filled = [place for place in places if not slot.is_unanswered(self.cells[place])]
+        settled = min((p for p in tested if filled and p > filled[0]), default=len(self.cells))
+
         def merit(place: int) -> tuple[bool, ...]:
             cell = self.cells[place]
             if slot.role != "answer":
@@ -70,7 +74,8 @@ class Matching:
             if slot.cell.kind != "code" or slot.points is not None:
                 return (not slot.is_unanswered(cell),)
             binds = bool(slot.names.bound & names_in(cell.source).bound)
-            return (cell.kind == "code", binds, tested_at is None or place < tested_at)
+            attempt = place in filled or place < settled
+            return (cell.kind == "code", binds, attempt, not tested or place < max(tested))
 
         return max(places, key=lambda place: (merit(place), place))
 

@@ -48,7 +48,8 @@ class Error:
 
     @property
     def summary(self) -> str:
-        return f"{self.name}: {self.message.strip()[:300]}".removesuffix(": ")
+        message = self.message.strip().replace("(<unknown>, line ", "(line ")[:300]
+        return f"{self.name}: {message}".removesuffix(": ")
 
     @property
     def is_blank_answer(self) -> bool:

@@ -68,6 +68,12 @@ def test_changed_torch_state_and_a_shadowing_file_cost_nothing(grade_chapter):
     assert "torch.py would hide" in result.notes[0].text
 
 
+def test_a_lesson_does_not_take_the_name_of_the_students_helper(grade_chapter):
+    helpers = "def index(t, i):\n    return t[i]\ndef rows(n):\n    return torch.eye(n)"
+    work = answered(one_hot="def one_hot(labels, n):\n    return index(rows(n), labels)")
+    assert not lost(grade_chapter(work.insert("last_column-answer", helpers)))
+
+
 def test_a_tensor_too_large_costs_its_exercise(grade_chapter):
     body = "return [torch.ones(2**27) for _ in range(99)]"
     (stopped,) = lost(grade_chapter(answered(last_column=last_column(body)))).values()

@@ -79,9 +79,9 @@ class Cells:
     def _run_given(self, names: Names) -> dict[str, Any]:
         is_test = self.step["role"] == "test"
         records: list[dict[str, Any]] = []
-        own = self.given.students_values(names.bound) if is_test else {}
-        unseen = own.keys() & self.step["unseen"]
-        for view in self.given.views(names, is_test, unseen):
+        own = self.given.students_values(names.bound)
+        borrowed = own.keys() & self.step["borrowed"]
+        for view in self.given.views(names, is_test, borrowed):
             if records:
                 self.outputs.clear()
                 self.outputs.begin_cell()
@@ -92,7 +92,7 @@ class Cells:
             value = records[-1]["value"] or {}
             if not records[-1]["error"] and value.get("truth", True) and value.get("number", 1):
                 break
-        self.given.hand_back({name: own[name] for name in unseen})
+        self.given.hand_back({name: own[name] for name in borrowed})
         if rebound:
             self.shell.notes.append(f"The tests ran with {', '.join(rebound)} as given.")
         return records[-1]

@@ -65,29 +65,30 @@ class Given:
         }
 
     def hand_back(self, values: dict[str, Any]) -> None:
-        """Return names that a hidden test took: the student could not know to avoid them."""
+        """Return names that a hidden test or a lesson took from the student."""
         self.namespace.update(values)
         self.handed_back |= values.keys()
 
-    def views(self, names: Names, is_test: bool, unseen: set[str]) -> list[View]:
+    def views(self, names: Names, is_test: bool, borrowed: set[str]) -> list[View]:
         """The arrangements under which to try a cell, until it passes.
 
-        `unseen` holds the student's names that only the hidden part of the cell binds.
+        `borrowed` holds the student's names that the cell binds and must then hand back.
         """
         changed = {n for n, v in self.values.items() if self.namespace.get(n, _ABSENT) is not v}
         code = {name for name in changed if _is_code(self.values[name])}
         code |= (self.namespace.keys() & self.builtins.keys()) - self.values.keys()
         if not is_test:
-            return [View(code)]
+            return [View(code | changed & self.handed_back)]
         data = (changed - code) & (names.mentioned | self.helpers_use)
-        strict = code | (data & self.locked) - self.answers.mentioned | data & self.handed_back
+        strict = code | (data & self.locked) - self.answers.mentioned
+        strict |= data & self.handed_back & names.mentioned
         views = [View(strict)]
         own = (strict & self.student_uses) - self.helpers_use - names.bound
         if own or self._student_switches():
             views.append(View(strict - own, own, given_switches=False))
         if overwritten := (data - strict) & self.scratch_bound:
             views.append(View(strict | overwritten))
-        taken = self.students_values(names.bound).keys() - self.answers.mentioned | unseen
+        taken = self.students_values(names.bound).keys() - self.answers.mentioned | borrowed
         if clashing := (taken & self.student_uses) - self.helpers_use:
             views.append(View(strict - own - clashing, own | clashing))
         return views
