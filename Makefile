@@ -11,7 +11,7 @@ endif
 BIN := $(ENV)/bin
 READY := $(ENV)/.tensortutor-$(firstword $(shell pwd | cksum))
 
-.PHONY: help lab test quick setup build validate lint exercises bench
+.PHONY: help lab test pytest quick setup build validate lint exercises bench
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-10s %s\n", $$1, $$2}' Makefile
@@ -19,7 +19,9 @@ help: ## List these targets
 lab: setup ## Open the course in JupyterLab, on your own copy in work/
 	$(BIN)/tensortutor lab work $(ARGS)
 
-test: lint validate exercises ## Run all that CI runs
+test: lint pytest validate exercises ## Run all that CI runs
+
+pytest: setup ## Run the tests of the two packages
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -q -rs -n auto --dist loadfile
 
 quick: lint ## Run the tests that start no kernel, compiler or browser

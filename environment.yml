@@ -37,6 +37,7 @@ dependencies:
   - hatchling
   - hypothesis
   - mypy
+  - ninja
   - python-build
   - ruff
   - pip:

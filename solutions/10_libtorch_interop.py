@@ -877,6 +877,7 @@ else()
     ${CUDA_BUILD}/include ${CUDA_BUILD}/include/torch/csrc/api/include)
   target_link_directories(predict PRIVATE ${CUDA_BUILD}/lib)
   target_link_libraries(predict torch_cpu c10)
+  target_link_options(predict PRIVATE LINKER:--disable-new-dtags)  # the model looks there too
 endif()
 """)
 print(sorted(path.name for path in folder.iterdir()))
@@ -915,12 +916,10 @@ print("they match:", torch.allclose(from_cpp, from_python, atol=1e-4))
 # Note `CXX_STANDARD 20`. Many tutorials still say that C++14 is enough. Try it:
 
 # %%
-cmake_file = folder / "CMakeLists.txt"
-cmake_file.write_text(
-    cmake_file.read_text() + "target_compile_options(predict PRIVATE -Wfatal-errors)\n"
-)
-cmake_file.write_text(cmake_file.read_text().replace("CXX_STANDARD 20", "CXX_STANDARD 14"))
-old_standard = subprocess.run(["cmake", "--build", "build"], cwd=folder, capture_output=True)
+from tensortutor.cpp.toolchain import find_compiler, find_libtorch
+
+command = [*find_compiler().command, *find_libtorch().compile_flags, "-Wfatal-errors", "main.cpp"]
+old_standard = subprocess.run([*command, "-c", "-std=c++14"], cwd=folder, capture_output=True)
 print("C++14 compiles:", old_standard.returncode == 0)
 
 # %% exercise classify [markdown] points=3

@@ -92,11 +92,12 @@ class Builder:
             command += ["-rdynamic", *self.torch.link_flags, "-ldl", "-o", "host"]
             self._must(command, folder, tick)
 
-        if found := self.cache.find("host", (key, options.sanitize)):
+        host_key = (key, options.sanitize, self.torch.link_flags)
+        if found := self.cache.find("host", host_key):
             return found / "host"
         header = self.header(Options())
         worker = self._once("worker", key, compile_worker, title, 15)
-        return self._once("host", (key, options.sanitize), link, title, 5) / "host"
+        return self._once("host", host_key, link, title, 5) / "host"
 
     def cell(self, cell: Cell, options: Options) -> tuple[Path, str]:
         """The cell as a shared library, and the compiler's warnings."""

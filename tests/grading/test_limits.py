@@ -1,12 +1,14 @@
 """A hang, a flood or a crash costs its own exercise, and the machine's faults cost nothing."""
 
+import os
 import secrets
 import shutil
 import sys
+import time
 
 import psutil
 import pytest
-from grading_support import FULL, RIGHT, Work, answer, cell, check
+from grading_support import CELLS, FULL, RIGHT, Work, answer, cell, check, notebook, save
 
 from grader.grading.results import State, Status
 from grader.grading.sandbox.runner import Runner
@@ -171,3 +173,25 @@ def test_a_dead_fork_server_is_replaced(grade):
         server.kill()
         server.wait()
         assert grade(Work(), runner=runner).result.points == FULL
+
+
+@pytest.mark.parametrize("fork", [True, False])
+def test_an_endless_cell_ends_when_the_grader_is_killed(tmp_path, fork):
+    save(tmp_path / "source" / "p1.ipynb", notebook(CELLS))
+    endless = "import time; open('started', 'w').close(); time.sleep(999)"
+    save(tmp_path / "work" / "p1.ipynb", Work(total=inside_total(endless)))
+    script = f"""
+from pathlib import Path
+from grader.grading.submission import *
+assignment = load_assignment(Path("source"), Settings())
+Grader(Runner(fork={fork})).grade(assignment, Folder.scan(Path("work"), ()))
+"""
+    environment = {**os.environ, "TMPDIR": str(tmp_path)}
+    grader = psutil.Popen([sys.executable, "-c", script], cwd=tmp_path, env=environment)
+    while not list(tmp_path.rglob("started")):
+        assert grader.poll() is None
+        time.sleep(0.1)
+    family = grader.children(recursive=True)
+    grader.kill()
+    _, left = psutil.wait_procs(family, timeout=30)
+    assert family and [p for p in left if p.status() != psutil.STATUS_ZOMBIE] == []

@@ -6,8 +6,11 @@ It gets a test only when that test is due, and is told nothing about points.
 import gc
 import os
 import random
+import signal
 import sys
 import tempfile
+import threading
+import time
 import warnings
 from contextlib import suppress
 from importlib import import_module
@@ -83,7 +86,16 @@ def _settle_in(box: Path, setup: dict[str, Any]) -> None:
         torch.default_generator.manual_seed(seed)
 
 
+def _end_with_the_grader(grader: int) -> None:
+    """Without Linux's guards, nothing else stops an endless cell once the grader is killed."""
+    while os.getppid() == grader:
+        time.sleep(0.5)
+    os.killpg(0, signal.SIGKILL)
+
+
 if __name__ == "__main__":
+    if os.name == "posix":
+        threading.Thread(target=_end_with_the_grader, args=[os.getppid()], daemon=True).start()
     requests, replies = os.dup(0), os.dup(1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
