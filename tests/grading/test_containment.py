@@ -49,7 +49,7 @@ def works(grade, guarded):
         "os.symlink(P, 'mine'); open('mine').read()",
         "os.listdir(os.path.dirname(P))[0]",
         "subprocess.run(['cat', P], check=True)",
-        f"open('/proc/{os.getpid()}/root' + P).read()",
+        pytest.param(f"open('/proc/{os.getpid()}/root' + P).read()", id="through the grader"),
         "open('/proc/1/root' + P).read()",
     ],
 )
