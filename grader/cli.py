@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from grader.errors import UserError
+from grader.paths import put_own_programs_on_path
 
 
 class Commands(click.Group):
@@ -42,6 +43,7 @@ class Commands(click.Group):
 @click.version_option(package_name="tensortutor")
 def main() -> None:
     """Learn PyTorch tensors in notebooks that grade themselves."""
+    put_own_programs_on_path()
 
 
 @main.group(

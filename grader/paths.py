@@ -1,5 +1,7 @@
 """Where the course's own files are: inside the installed package, or beside it in a checkout."""
 
+import os
+import sysconfig
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent
@@ -12,3 +14,10 @@ CHAPTER_GLOB = "[0-9][0-9]_*"
 
 def chapter_notebooks(folder: Path) -> list[Path]:
     return sorted(folder.glob(f"{CHAPTER_GLOB}.ipynb"))
+
+
+def put_own_programs_on_path() -> None:
+    """Act as if this environment were activated. nbgrader, for one, runs `alembic` by name."""
+    programs, folders = sysconfig.get_path("scripts"), os.get_exec_path()
+    if programs not in folders:
+        os.environ["PATH"] = os.pathsep.join([programs, *folders])

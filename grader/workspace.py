@@ -1,7 +1,6 @@
 """The learner's own copy of the course, and JupyterLab on it."""
 
 import os
-import sys
 from pathlib import Path
 
 from grader.errors import UserError
@@ -36,9 +35,6 @@ def open_lab(folder: Path, options: tuple[str, ...]) -> None:
     """Run JupyterLab in this process until it is stopped. `options` are JupyterLab's own."""
     from jupyterlab.labapp import LabApp
 
-    # Terminals and `!commands` should find this environment's programs, activated or not.
-    programs = str(Path(sys.executable).parent)
-    os.environ["PATH"] = os.pathsep.join([programs, os.environ.get("PATH", "")])
     os.chdir(folder)
     arguments = [f"--LabApp.app_settings_dir={_LAB_SETTINGS}"]
     if Path(START_PAGE).is_file():

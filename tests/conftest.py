@@ -3,7 +3,9 @@ import os
 import pytest
 from hypothesis import settings
 
-import grader  # noqa: F401  (first, because it spares jsonschema a slow import)
+from grader.paths import put_own_programs_on_path
+
+put_own_programs_on_path()  # for the tests that call stock nbgrader
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import click
 import pytest
 from command_support import tensortutor
@@ -34,10 +38,16 @@ def test_start_names_a_path_that_cannot_be_a_folder(tmp_path, inside):
 
 
 def test_doctor_names_what_is_missing_and_the_fix(tmp_path, monkeypatch):
-    monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.delenv("CXX", raising=False)
+    monkeypatch.setenv("CXX", str(tmp_path / "nothing"))
     monkeypatch.setenv("TENSORTUTOR_MULTI30K", str(tmp_path))
     result = tensortutor("doctor")
     assert result.exit_code == 0
     for part in ("✓ PyTorch", "✗ C++ compiler", "g++", "✗ Multi30k", "TENSORTUTOR_MULTI30K"):
         assert part in result.output
+
+
+@pytest.mark.slow
+def test_a_course_can_be_made_without_activating_the_environment(tmp_path):
+    command = [sys.executable, "-m", "grader", "course", "init", tmp_path, "--chapters", "1"]
+    subprocess.run(command, env={**os.environ, "PATH": os.defpath}, check=True)
+    assert (tmp_path / "gradebook.db").is_file()
