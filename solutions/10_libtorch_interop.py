@@ -824,6 +824,10 @@ print("function:", halve_if_large(torch.tensor([4.0])), " traced:", traced(torch
 # features into three scores. This cell takes up to a minute.
 
 # %%
+import logging
+
+logging.getLogger("torch.utils.cpp_extension").setLevel(logging.ERROR)  # it reports a missing GPU
+
 torch.manual_seed(0)
 model = torch.nn.Sequential(torch.nn.Linear(4, 8), torch.nn.ReLU(), torch.nn.Linear(8, 3)).eval()
 example = torch.tensor([[0.5, -1.0, 2.0, 0.25]])
