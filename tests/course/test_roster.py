@@ -186,3 +186,10 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_list(tmp_path, save):
         read_roster(write(path, save([[["id"], [12345678901234567890]]])))
     with pytest.raises(UserError, match="cannot be read as a workbook"):
         read_roster(write(path, save([listed])[:200]))
+
+
+@pytest.mark.parametrize("save", [xlsx, ods])
+def test_a_stray_cell_far_from_the_list_is_refused_with_its_place(tmp_path, save):
+    sheet = [["id"], *([f"s{n}"] for n in range(2000)), [*[""] * 1099, "x"]]
+    with pytest.raises(UserError, match="row 2,002 and column 1,100"):
+        read_roster(write(tmp_path / f"roster.{save.__name__}", save([sheet])))

@@ -11,6 +11,7 @@ from grader.limits import MB
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 MAX_UNPACKED_BYTES = 100 * MB
+MAX_CELLS = 2_000_000
 
 
 def sheets_as_csv(path: Path, data: bytes) -> Iterator[str]:
@@ -25,7 +26,14 @@ def sheets_as_csv(path: Path, data: bytes) -> Iterator[str]:
                 raise UserError(f"{path} unpacks to over {limit}, too large for a class list.")
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for name in workbook.sheet_names:
-            rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            sheet = workbook.get_sheet_by_name(name)
+            height, width = (last + 1 for last in sheet.end or (0, 0))
+            if height * width > MAX_CELLS:
+                raise UserError(
+                    f"{path}: the sheet {name!r} reaches row {height:,} and column {width:,}, too "
+                    "large for a class list. Delete any stray cell out there."
+                )
+            rows = sheet.to_python(skip_empty_area=False)
             csv.writer(buffer := io.StringIO()).writerows(map(_text, row) for row in rows)
             yield buffer.getvalue()
     except (CalamineError, zipfile.BadZipFile) as error:
