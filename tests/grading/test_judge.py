@@ -143,6 +143,11 @@ def test_the_instructor_is_told_of_a_pass_that_the_judge_refused(judged):
     assert any("judge refused" in n.text and n.attention for n in graded.result.all_notes)
 
 
+def test_a_result_that_cannot_travel_is_refused_in_plain_words(judged):
+    graded = judged(FORGERIES["a runner that hears yes"][0], double=double("return object()"))
+    assert "should be a tensor, but is a value that is not plain data" in first(graded).feedback
+
+
 def test_wrong_answers_are_fingerprinted_by_their_results_on_public_cases_alone(judged):
     bodies = ["return 3 * x", "return x + x + x", "return 4 * x", "return 2 * x.clamp(max=999)"]
     found = [first(judged(double=double(body))) for body in bodies]

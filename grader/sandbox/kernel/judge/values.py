@@ -36,6 +36,9 @@ class Other:
     """Stands for a value that is not plain data, and equals nothing."""
 
 
+Other.__name__ = "value that is not plain data"  # Feedback calls a result by its type's name.
+
+
 def pack_inputs(value: Any, shared: Mapping[str, Any]) -> bytes:
     """Raises NotPlain unless it arrives whole. Functions of torch and `shared` go by name."""
     writer = _InputWriter(shared)
