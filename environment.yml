@@ -57,6 +57,5 @@ dependencies:
   - pip:
       - furo
       - import-linter
-      - latex2mathml
       - myst-nb>=1.3
       - playwright
