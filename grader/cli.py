@@ -1,5 +1,7 @@
 """The `tensortutor` command."""
 
+import atexit
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -44,6 +46,8 @@ class Commands(click.Group):
 def main() -> None:
     """Learn PyTorch tensors in notebooks that grade themselves."""
     put_own_programs_on_path()
+    # Python would take half a second to collect all of nbgrader or torch on its way out.
+    atexit.register(gc.freeze)
 
 
 @main.group(

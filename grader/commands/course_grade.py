@@ -1,3 +1,4 @@
+import gc
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     "-j",
     type=click.IntRange(min=1),
     metavar="N",
-    help="Submissions to grade at once.  [default: one for each core, as memory allows]",
+    help="Submissions to grade at once.  [default: one more than the cores, as memory allows]",
 )
 @click.option(
     "--cell-timeout",
@@ -90,6 +91,7 @@ def _grade(
             "Nothing to grade: no work is submitted. `tensortutor course collect` takes it in."
         )
         return
+    gc.freeze()  # Each full collection would hold up every worker to go through nbgrader again.
     _warn(warned := pool.gaps())
     problems = []
     for name, students in work.items():

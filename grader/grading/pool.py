@@ -79,4 +79,5 @@ class LocalPool:
 
 
 def _workers_that_fit(memory_each: int) -> int:
-    return max(1, min(core_count(), psutil.virtual_memory().available // memory_each))
+    """The spare one runs while another waits for its judge, or for its sandbox to be made."""
+    return max(1, min(core_count() + 1, psutil.virtual_memory().available // memory_each))
