@@ -1,6 +1,7 @@
 """Finds the expression in the learner's code at which an exception was raised."""
 
 import ast
+import dis
 import linecache
 from dataclasses import dataclass, field
 from itertools import islice
@@ -50,7 +51,10 @@ def find_site(traceback: TracebackType) -> Site:
     site = Site(path[-1], reader=Reader(frame, hidden))
     parent = path[-2] if len(path) > 1 else None
     # Newer Pythons point at the expression that a `with` or `for` could not use.
-    if isinstance(parent, ast.withitem | ast.For) and isinstance(site.node, ast.Attribute):
+    looping = dis.opname[frame.f_code.co_code[traceback.tb_lasti]] == "GET_ITER"
+    if isinstance(parent, ast.withitem | ast.For) and (
+        isinstance(site.node, ast.Attribute) or (looping and isinstance(site.node, ast.expr))
+    ):
         site.args = [site.read(site.node)]
     else:
         _read_operands(site, parent)

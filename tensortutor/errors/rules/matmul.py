@@ -131,7 +131,7 @@ rules.add(
 )
 rules.add(
     "mm-needs-matrices",
-    r"RuntimeError: (?:self|mat[12]) must be a matrix",
+    r"RuntimeError: (?:mm: )?(?:self|mat[12]) must be a matrix",
     "`mm` takes exactly two 2-D tensors, and one of these is not 2-D.",
     "Use `@`, which also handles vectors and batches.",
 )
