@@ -96,6 +96,9 @@ def _run(func: Function, name: str, args: Any, kwargs: dict[str, Any]) -> Any:
         if isinstance(source, Tensor) and on_gpu(source) != on_gpu(args[0]):
             alias = moves.returning_gradient(source)
             args = (*args[:2], alias) if indexing else (args[0], alias, *args[2:])
+        elif indexing and isinstance(source, int | float) and _is_index_elsewhere(*args[:2]):
+            # Given a number, torch 2.16 takes a short cut that is only for one device.
+            args = (*args[:2], torch.scalar_tensor(source, dtype=args[0].dtype, device=CPU))
     elif gpu and name not in ("backward", "grad") and not all(map(on_gpu, tensors)):
         args = tuple(map(_scalar_with_gradient, args))
     with during(Call(name, gpu, explicit, python=isinstance(func, FunctionType))):
@@ -105,6 +108,10 @@ def _run(func: Function, name: str, args: Any, kwargs: dict[str, Any]) -> Any:
     if pinned:
         pin(result)
     return result
+
+
+def _is_index_elsewhere(target: Tensor, index: Any) -> bool:
+    return any(on_gpu(each) != on_gpu(target) for each in tensors_in([index]))
 
 
 def _scalar_with_gradient(value: Any) -> Any:

@@ -119,6 +119,8 @@ ACCEPTED = {
     "y = g; y[0] = c[1]": "cuda",
     "y = c; y[:, 0] = g[1]": "cpu",
     "y = g; y[cmask] = 0": "cuda",
+    "y = g; y[ci] = 0.5": "cuda",
+    "y = g; y[ci, 0] = True": "cuda",
     "y = g; y[ci] = g * 2": "cuda",
     "y = g; y[gi] = cs": "cuda",
     "y = c; y.data = g": "cuda",
