@@ -38,5 +38,6 @@ def page(browser):
 def release1(tmp_path):
     """A fresh copy of the files that release 1 wrote. See release1/README.md."""
     with tarfile.open(Path(__file__).parent / "release1" / "frozen.tar.xz") as archive:
-        archive.extractall(tmp_path / "release1", filter="data")
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)  # Debian 12 has none.
+        archive.extractall(tmp_path / "release1")
     return tmp_path / "release1"
