@@ -9,7 +9,6 @@ import re
 import threading
 from collections.abc import Callable
 from functools import cache, partial
-from importlib.resources import files
 from typing import Any
 
 import torch
@@ -17,6 +16,7 @@ from torch._C import DispatchKey, DispatchKeySet
 from torch._ops import OpOverload
 from torch.utils._pytree import tree_map_only
 
+from tensortutor.cpp.toolchain import find_libtorch
 from tensortutor.devices.patching import Patches
 from tensortutor.devices.placement import on_gpu, tensors_in
 from tensortutor.devices.state import simulating
@@ -116,7 +116,7 @@ def _kernel(policy: Function, operator: OpOverload, /, *args: Any, **kwargs: Any
 
 def _policies() -> dict[tuple[str, str], Function]:
     """By an operator's name and overload."""
-    header = (files("torch") / "include" / "ATen" / "autocast_mode.h").read_text(encoding="utf-8")
+    header = (find_libtorch().headers / "ATen" / "autocast_mode.h").read_text(encoding="utf-8")
     float32 = partial(_run_in, torch.float32)
     policies: dict[tuple[str, str], Function] = {
         ("binary_cross_entropy", ""): _banned,

@@ -1,14 +1,17 @@
 """What only the simulator does: counting, refusing, saying what it is, and leaving no trace."""
 
 import io
+import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 import torch
 from torch.overrides import TorchFunctionMode
 
+from tensortutor.cpp.toolchain import find_libtorch
 from tensortutor.devices import NotSimulated, simulate, simulate_if_needed, simulating
 
 
@@ -244,3 +247,22 @@ def test_a_public_function_that_torch_has_dropped_is_not_missed(monkeypatch):
     with simulate():
         assert torch.ones(1, device="cuda").is_cuda
         assert not hasattr(torch.cuda, "list_gpu_processes")
+
+
+def test_autocast_finds_its_lists_where_conda_keeps_torchs_headers(tmp_path):
+    (tmp_path / "torch").mkdir()
+    for part in Path(torch.__file__).parent.iterdir():
+        if part.name != "include":
+            (tmp_path / "torch" / part.name).symlink_to(part)
+    (tmp_path / "include").symlink_to(find_libtorch().headers)
+    code = """if True:
+        import os, sys, torch
+        from tensortutor.devices import simulate
+        assert torch.__file__.startswith(os.getcwd())
+        with simulate(announce=False):
+            sys.prefix = os.getcwd()
+            with torch.autocast("cuda"):
+                print((torch.ones(1, 1, device="cuda") @ torch.ones(1, 1, device="cuda")).dtype)
+    """
+    said = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
+    assert said == "torch.float16\n"
