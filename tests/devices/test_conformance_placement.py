@@ -226,7 +226,8 @@ def saved(value, **options):
 def test_a_file_remembers_devices(map_location, card, host, zipped):
     x = torch.arange(4.0, device="cuda")
     file = saved([x, x[2:], torch.ones(1)], _use_new_zipfile_serialization=zipped)
-    whole, part, other = torch.load(file, map_location=map_location, weights_only=zipped)
+    safely = zipped or torch.__version__ < "2.14"  # Newer ones may refuse that for the old format.
+    whole, part, other = torch.load(file, map_location=map_location, weights_only=safely)
     assert [t.device.type for t in (whole, part, other)] == [card, card, host]
     part += 10
     assert whole.tolist() == [0, 1, 12, 13]
