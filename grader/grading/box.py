@@ -15,6 +15,7 @@ from grader.grading.outcome import text
 from grader.grading.preloading import shareable
 from grader.grading.settings import Settings
 from grader.limits import MB
+from grader.sandbox.bookmark import Bookmark
 from grader.sandbox.process import MachineFault, Process
 from grader.sandbox.runner import Runner
 
@@ -43,6 +44,7 @@ class Box:
         self.folder = Path(tempfile.mkdtemp(dir=runner.scratch))
         self.root = self.folder / "box"
         self.work = self._mirror(Path(settings.home.replace("{student}", student or "instructor")))
+        self._bookmark: Bookmark | None = None  # Of the latest process.
         self._stamps: dict[str, float] = {}
         self._sealed: dict[str, Content] | None = None
 
@@ -53,11 +55,15 @@ class Box:
         self.close()
 
     def close(self) -> None:
+        if self._bookmark:
+            self._bookmark.close()
         remove_tree(self.folder)
 
     def start(self) -> Process:
         """Start a process among fresh copies of the files, whatever an earlier one did to them."""
         self._notice_full_disk()
+        if self._bookmark:
+            self._bookmark.close()
         self.root.mkdir(exist_ok=True)
         self.root.chmod(0o700)
         for entry in list(self.root.iterdir()):
@@ -65,6 +71,7 @@ class Box:
                 remove_tree(entry)
         for name in ("home", "tmp"):
             (self.root / name).mkdir()
+        self._bookmark = Bookmark(self.root)
         files = overlay(self.files, self.written)
         write_files(self.work, files)
         for path in sorted(self.settings.readable):
@@ -76,6 +83,9 @@ class Box:
         return self.runner.start(
             self.root, self.limits, readable, [*self.settings.private], given_bytes, self.is_judge
         )
+
+    def statement_reached(self, token: str) -> int | None:
+        return self._bookmark.statement(token) if self._bookmark else None
 
     def _mirror(self, path: Path) -> Path:
         return self.root.joinpath("work", *Path(os.path.normpath(path)).parts[1:])

@@ -220,7 +220,7 @@ class Execution:
         seconds = self.clock.for_cell(is_quick and not has_ended)
         process.start_clock(seconds)
         process.send(message)
-        outcome, statement = self._listen(process, token, number not in self.results, hearing)
+        outcome = self._listen(process, token, number not in self.results, hearing)
         self.clock.spent += min(time.monotonic() - started, seconds)
         if hearing:
             outcome = hearing.decide(outcome, self.own_lines)
@@ -230,7 +230,7 @@ class Execution:
         if part.role == "added":
             self.strikes += (time.monotonic() - started) / max(self.limits.cell_seconds, 10)
         if not outcome.finished:
-            return _Fault(number, statement, outcome)
+            return _Fault(number, self.box.statement_reached(token), outcome)
         if self.trial and self.trial[0].step == number:
             if outcome.error:
                 return self.trial[0]
@@ -243,10 +243,8 @@ class Execution:
         self.results.setdefault(number, outcome)
         return None
 
-    def _listen(
-        self, process: Process, token: str, keep: bool, hearing: Hearing | None
-    ) -> tuple[Outcome, int | None]:
-        outcome, statement, received = Outcome(), None, 0
+    def _listen(self, process: Process, token: str, keep: bool, hearing: Hearing | None) -> Outcome:
+        outcome, received = Outcome(), 0
         while True:
             message: Any
             message, size = process.receive()
@@ -261,14 +259,12 @@ class Execution:
                 break
             if hearing and "check" in message:
                 process.send(hearing.hear(message))
-            elif type(message.get("at")) is int:
-                statement = max(0, message["at"])
             elif message.get("clear"):
                 outcome.outputs = []
             elif keep and received <= _CELL_BYTES and self.stored_bytes < _NOTEBOOK_BYTES:
                 self.stored_bytes += size
                 outcome.outputs.append(message.get("output"))
-        return outcome, statement
+        return outcome
 
 
 def _wants_name(outcome: Outcome, blank_counts: bool = True) -> bool:

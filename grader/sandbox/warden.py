@@ -33,17 +33,17 @@ def supervise(control: socket.socket, channel: int, guards: Guards, kernel: Kern
     watch = Watch(limits, box, request["given_bytes"])
     report: dict[str, Any] = {"limit": None, "clock": 0, "status": None}
     try:
-        due = time.monotonic() + INTERVAL
+        # Only a hang-up wakes it. A new clock can wait for the next look: most cells end sooner.
+        hang_up = select.poll()
+        hang_up.register(control, select.POLLRDHUP)
         while report["limit"] is None and report["status"] is None:
-            if select.select([control], [], [], max(0, due - time.monotonic()))[0]:
-                if not (message := control.recv(_MESSAGE_BYTES)):
-                    break
-                report["clock"], seconds = json.loads(message)
+            if hang_up.poll(1000 * INTERVAL):
+                break
+            if clock := _latest_message(control):
+                report["clock"], seconds = json.loads(clock)
                 watch.start_clock(seconds)
-            else:
-                _reap(student, report)
-                report["limit"] = watch.exceeded([pid for pid in descendants() if pid != init])
-                due = time.monotonic() + INTERVAL
+            _reap(student, report)
+            report["limit"] = watch.exceeded([pid for pid in descendants() if pid != init])
     finally:
         if init:
             os.kill(init, signal.SIGKILL)
@@ -56,6 +56,14 @@ def supervise(control: socket.socket, channel: int, guards: Guards, kernel: Kern
     control.send(json.dumps(report).encode())
     while control.recv(_MESSAGE_BYTES):  # Closing with messages unread would lose the report.
         pass
+
+
+def _latest_message(control: socket.socket) -> bytes:
+    latest = b""
+    with suppress(BlockingIOError):
+        while message := control.recv(_MESSAGE_BYTES, socket.MSG_DONTWAIT):
+            latest = message
+    return latest
 
 
 def _reap(student: int, report: dict[str, Any]) -> bool:

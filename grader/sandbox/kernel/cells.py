@@ -9,12 +9,14 @@ import re
 import signal
 import sys
 from contextlib import suppress
+from pathlib import Path
 from sys import getrecursionlimit, setprofile, setrecursionlimit, settrace
 from typing import Any
 
 from IPython.core.interactiveshell import ExecutionInfo, ExecutionResult
 
 from grader.notebook.code import Names, is_definition, names_of, parse, salvage
+from grader.sandbox.bookmark import Bookmark
 from grader.sandbox.kernel.channel import Outputs
 from grader.sandbox.kernel.given import ALIAS, Given, View
 from grader.sandbox.kernel.patches import Patches
@@ -32,6 +34,7 @@ class Cells:
         self.shell = shell
         self.outputs = outputs
         self.channel = outputs.channel
+        self.bookmark = Bookmark(Path(setup["box"]))
         answers = Names(bound=set(setup["answers_bind"]), mentioned=set(setup["answers_mention"]))
         self.given = Given(shell.user_ns, answers)
         self.patches = Patches(setup["patched"])
@@ -124,7 +127,7 @@ class Cells:
             late = definitions_only or statement.lineno > broken_line
             if number in step["skip"] or (late and not is_definition(statement)):
                 continue
-            self.channel.send(at=number)
+            self.bookmark.put(step["token"], number)
             error, value = self._execute(number, statement, statement is body[-1])
             if error is not None:
                 first_error = error if first_error is None else first_error
