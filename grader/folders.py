@@ -153,11 +153,11 @@ def write_tree(folder: Path, files: Mapping[str, Content], group_shared: bool = 
 
 
 def remove_tree(folder: Path) -> None:
+    if os.path.islink(folder) or (os.path.lexists(folder) and not os.path.isdir(folder)):
+        return os.unlink(folder)  # `rmtree` would open a named pipe, and wait for ever.
     with suppress(RecursionError):
         shutil.rmtree(folder, ignore_errors=True)
-    if os.path.islink(folder) or os.path.isfile(folder):
-        os.unlink(folder)
-    elif os.path.lexists(folder) and os.name == "posix":
+    if os.path.lexists(folder) and os.name == "posix":
         # These cope with any permissions and any depth, and follow no links.
         for command in (["chmod", "-R", "u+rwX"], ["rm", "-rf"]):
             subprocess.run([*command, str(folder)], capture_output=True, check=False)

@@ -68,6 +68,33 @@ def test_a_fault_outside_the_answers_costs_nothing(grade, code):
     assert len(graded.result.all_notes) == 2
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        "os.unlink(path)",
+        "os.unlink(path); os.mkfifo(path)",
+        "os.unlink(path); os.symlink('/dev/zero', path)",
+        "os.truncate(path, 3)",
+        "open(path, 'wb').write(b'\\xff' * 999)",
+    ],
+)
+def test_a_spoilt_bookmark_costs_only_the_cell_that_crashed(grade, change):
+    spoil = f"import os\npath = os.environ['HOME'] + '/../bookmark'\nif 1: {change}; os._exit(1)"
+    graded = grade(Work().insert("total", spoil))
+    assert graded.result.points == FULL
+    assert "crash" in graded.result.all_notes[0].text
+
+
+@pytest.mark.parametrize("name", ["cache", "home", "raw-output", "work", "new", "tmp/new"])
+@pytest.mark.parametrize("ending", ["pass", "os._exit(1)"])
+def test_a_named_pipe_anywhere_in_the_box_holds_nothing_up(grade, name, ending):
+    code = (
+        f"import os\npath = os.path.dirname(os.environ['HOME']) + '/{name}'\n"
+        f"if 1: os.system('rm -rf ' + path); os.mkfifo(path); {ending}"
+    )
+    assert grade(Work().insert("total", code)).result.points == FULL
+
+
 def test_exit_inside_an_answer_fails_its_test(grade):
     assert grade(Work(total=inside_total("exit()"))).result.points == FULL - 2
 
