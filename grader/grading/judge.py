@@ -4,7 +4,7 @@ import hashlib
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 from weakref import finalize
 
@@ -43,30 +43,42 @@ class JudgedTest:
         return {number: self.requests[number] for number in numbers}
 
 
+@dataclass
+class Docket:
+    """What the judges of one notebook share."""
+
+    splits: dict[int, SplitTest]  # By slot.
+    idle: list["Judge"] = field(default_factory=list)
+    verdicts: dict[tuple[int, int, str, bytes], Verdict] = field(default_factory=dict)
+
+
 class Judge:
     """Draws a notebook's cases and runs its oracles once, then rules on any number of students."""
 
     def __init__(
-        self, runner: Runner, assignment: Assignment, reference: Reference, splits: "Splits"
+        self, runner: Runner, assignment: Assignment, reference: Reference, docket: Docket
     ) -> None:
-        self.assignment, self.reference, self.splits = assignment, reference, splits
+        self.assignment, self.reference, self.splits = assignment, reference, docket.splits
         files = assignment.side_files.files
         self.box = Box(runner, assignment.settings, files, assignment.modules, "", is_judge=True)
         self.tests: dict[int, JudgedTest] = {}  # By slot.
         self._running: list[Process] = []
         self._left_out: set[int] = set()  # Cells that cannot end without the answers.
-        self._verdicts: dict[tuple[int, int, bytes], Verdict] = {}
+        self._verdicts = docket.verdicts
         finalize(self, _close, self._running, self.box)
         self._start()
 
     def rule(self, slot: int, check: int, reply: str) -> Verdict:
         """Most right answers send the very same bytes, which need ruling on only once."""
-        key = slot, check, hashlib.sha256(reply.encode(errors="replace")).digest()
-        if key not in self._verdicts:
+        # Where a test draws from the clock, each judge has inputs of its own.
+        request = self.tests[slot].requests[check]
+        key = slot, check, request, hashlib.sha256(reply.encode(errors="replace")).digest()
+        if (verdict := self._verdicts.get(key)) is None:
             if len(self._verdicts) >= _MOST_REMEMBERED:
                 self._verdicts.clear()
-            self._verdicts[key] = self._rule({"key": slot, "check": check, "reply": reply})
-        return self._verdicts[key]
+            verdict = self._rule({"key": slot, "check": check, "reply": reply})
+            self._verdicts[key] = verdict
+        return verdict
 
     def _rule(self, step: dict[str, Any]) -> Verdict:
         for _ in range(2):  # The first death may have been the machine's doing.
@@ -107,9 +119,6 @@ class Judge:
         return None
 
 
-Splits = dict[int, SplitTest]
-
-
 class Judges:
     """One judge for each submission that is being graded, kept for the next."""
 
@@ -117,26 +126,25 @@ class Judges:
         self.runner = runner
         self._lock = threading.Lock()
         self._assignment: Any = None
-        self._splits: dict[str, Splits] = {}
-        self._idle: dict[str, list[Judge]] = {}
+        self._dockets: dict[str, Docket] = {}
 
     @contextmanager
     def hired(self, assignment: Assignment, reference: Reference) -> Iterator[Judge | None]:
         """None if the notebook has no test that a judge could take."""
         with self._lock:
             if self._assignment != (current := (assignment.digest, assignment.settings.limits)):
-                self._assignment, self._splits, self._idle = current, {}, {}
-            if reference.name not in self._splits:
+                self._assignment, self._dockets = current, {}
+            if reference.name not in self._dockets:
                 found = {n: split_test(reference, slot) for n, slot in enumerate(reference.slots)}
-                self._splits[reference.name] = {n: split for n, split in found.items() if split}
-            splits, idle = self._splits[reference.name], self._idle.setdefault(reference.name, [])
-            judge = idle.pop() if idle else None
-        if assignment.public or not splits:
+                self._dockets[reference.name] = Docket({n: s for n, s in found.items() if s})
+            docket = self._dockets[reference.name]
+            judge = docket.idle.pop() if docket.idle else None
+        if assignment.public or not docket.splits:
             yield None
             return
-        judge = judge or Judge(self.runner, assignment, reference, splits)
+        judge = judge or Judge(self.runner, assignment, reference, docket)
         yield judge
-        idle.append(judge)
+        docket.idle.append(judge)
 
 
 def _close(running: list[Process], box: Box) -> None:

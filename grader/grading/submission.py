@@ -189,7 +189,12 @@ class Grader:
                 outcomes = self._execute(assignment, reference, parts, box).outcomes
             return not all(o.passed for n, o in outcomes.items() if parts[n].role == "test")
 
-        return self._once((assignment.digest, reference.name), try_without)
+        key = assignment.digest, reference.name
+        if key not in self._known:
+            # Each thread will need a judge, and had better start it before it waits than after.
+            with self._judges.hired(assignment, reference):
+                pass
+        return self._once(key, try_without)
 
     def _solved(self, assignment: Assignment, afresh: bool = False) -> dict[str, Run]:
         """How the instructor's own answers fare on this machine."""
