@@ -18,7 +18,6 @@ from grader.notebook.repair import Part
 
 _CELL_ID = re.compile(r"[\w-]{1,64}", re.ASCII)
 _BASE64 = re.compile(r"[A-Za-z0-9+/=\s]*")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _PICTURES = ("image/png", "image/jpeg")
 _TAG = re.compile(r"<(?!/?(?:b|i|u|em|strong|sub|sup|br|code|p) ?/?>)(?=[A-Za-z/!?])")
 _SCRIPT_LINK = re.compile(r"(javascript|vbscript):", re.IGNORECASE)
@@ -71,7 +70,7 @@ def write_notebook(
         "metadata": reference.notebook.metadata | {"graded": {"by": GRADER}},
     }
     text = json.dumps(notebook | {"nbformat": 4, "nbformat_minor": 5}, ensure_ascii=False)
-    return _SURROGATE.sub("\ufffd", text).encode()
+    return text.encode(errors="replace")
 
 
 def runnable_copy(reference: Reference, parts: list[Part]) -> bytes:
@@ -147,16 +146,16 @@ def _error(name: str, value: str, traceback: list[str]) -> dict[str, Any]:
 def _data(bundle: Any) -> dict[str, str]:
     if not isinstance(bundle, dict):
         return {}
-    texts = {k: _SURROGATE.sub("\ufffd", v) for k, v in bundle.items() if isinstance(v, str)}
+    texts = {kind: text for kind, text in bundle.items() if isinstance(text, str)}
     data = pictures(texts)
     if "text/plain" in texts:
         data["text/plain"] = texts["text/plain"][:100_000]
     data |= {k: _inert(texts[k]) for k in ("text/markdown", "text/latex") if k in texts}
     if "text/html" in texts:
         # Formgrader's page gives table cells no padding, so a tensor's values would run together.
-        html = _clean(texts["text/html"])
+        html = _clean(texts["text/html"].encode(errors="replace").decode())
         data["text/html"] = html.replace('<td style="', '<td style="padding:6px;')
     elif "image/svg+xml" in texts:  # As a picture, SVG runs no script.
-        picture = base64.b64encode(texts["image/svg+xml"].encode()).decode()
+        picture = base64.b64encode(texts["image/svg+xml"].encode(errors="replace")).decode()
         data["text/html"] = f'<img src="data:image/svg+xml;base64,{picture}">'
     return data

@@ -1,7 +1,6 @@
 """The order in which a repaired notebook's cells run, with second tries for late definitions."""
 
 import builtins
-import re
 from collections.abc import Container
 from dataclasses import dataclass
 
@@ -52,11 +51,10 @@ def meant_names(reference: Reference, parts: list[Part]) -> Names:
     stubs = union(s.released for s in reference.slots if s.is_open and not is_lesson(s.cell))
     theirs, model = union(stand_ins), reference.answer_names
     written = union(part.cell.source for part in parts if part.own_text and part.runs)
-    methods = set(re.findall(r"[ \t]def (\w+)", reference.notebook.code))
     return Names(
         bound=model.bound | (theirs.bound | stubs.defined & written.bound) - reference.helpers,
         mentioned=model.mentioned | theirs.mentioned,
-        patched=model.patched | stubs.patched | theirs.patched & methods,
+        patched=model.patched | stubs.patched | theirs.patched & reference.methods,
     )
 
 
@@ -76,7 +74,7 @@ def _second_try(reference: Reference, parts: list[Part], index: int) -> list[Ste
     for part in reversed(above):
         if part.own_text and (names := names_in(part.cell.source)).bound & needed:
             needed |= names.mentioned
-    missing = needed - union(part.cell.source for part in above).bound - vars(builtins).keys()
+    missing = needed.difference(vars(builtins), *(names_in(p.cell.source).bound for p in above))
     supplied = redefined = False
     for part in below:
         names = names_in(part.cell.source)

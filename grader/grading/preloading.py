@@ -19,6 +19,7 @@ _LIBRARIES = {
         *(f"tensortutor.{part}.*" for part in ("checks", "errors", "pictures", "cpp")),
         "tensortutor.description",
         "tensortutor.extension",
+        "IPython.core.magics.extension",
         "grader.sandbox.kernel.judge.*",
         "grader.sandbox.kernel.rehearsal",
     ],

@@ -56,7 +56,7 @@ class Slot:
     def exercise(self) -> str:
         return exercise_name(self.cell)
 
-    @property
+    @cached_property
     def names(self) -> Names:
         return names_in(self.cell.source if self.cell.kind == "code" else "")
 
@@ -81,6 +81,10 @@ class Reference:
     @cached_property
     def names(self) -> Names:
         return union(slot.cell.source for slot in self.slots if slot.cell.kind == "code")
+
+    @cached_property
+    def methods(self) -> set[str]:
+        return set(re.findall(r"[ \t]def (\w+)", self.notebook.code))
 
     @cached_property
     def helpers(self) -> set[str]:

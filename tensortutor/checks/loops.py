@@ -1,8 +1,7 @@
 """Finding Python loops: work in Python that depends on the input, however it is spelt."""
 
 import dis
-import sys
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
 from functools import lru_cache
@@ -39,8 +38,8 @@ class _Meter(Watcher):
         self.elements = 0
         self.tensor_calls = 0
         # By the frame and the instruction that made them, so a helper used twice counts once.
-        self.calls: Counter[Hashable] = Counter()
-        self._rounds: Counter[tuple[FrameType, int]] = Counter()
+        self.calls: dict[Hashable, int] = defaultdict(int)
+        self._rounds: dict[tuple[FrameType, int], int] = defaultdict(int)
 
     def intercept(
         self, name: str, caller: FrameType, function: Callable[..., Any], args: Any, kwargs: Any
@@ -67,9 +66,9 @@ class _Meter(Watcher):
             self._rounds[frame, frame.f_lasti] += 1
         return self.trace
 
-    def rounds(self) -> Counter[Hashable]:
+    def rounds(self) -> dict[Hashable, int]:
         """For each loop, the most rounds that it made in one call of its function."""
-        most: Counter[Hashable] = Counter()
+        most: dict[Hashable, int] = defaultdict(int)
         for (frame, head), count in self._rounds.items():
             most[frame.f_code, head] = max(most[frame.f_code, head], count)
         return most
@@ -100,7 +99,7 @@ def _varying_work(meters: list[_Meter]) -> str | None:
     works_on_tensors = len({meter.tensor_calls for meter in meters}) > 1
     rounds = [meter.rounds() for meter in meters]
     for loop in dict.fromkeys(loop for counts in rounds for loop in counts):
-        seen = _distinct(counts[loop] for counts in rounds)
+        seen = _distinct(counts.get(loop, 0) for counts in rounds)
         # A short loop that makes no tensor may be putting a shape or an index together.
         if len(seen) > 1 and (works_on_tensors or seen[-1] > rank):
             return _repeats(seen)
@@ -141,15 +140,11 @@ def _loop_heads(code: CodeType) -> frozenset[int]:
 
 
 def _measure(task: Task, case: Case) -> _Meter:
-    arguments, debugger = case.arguments(), sys.gettrace()
+    arguments = case.arguments()
     meter = _Meter(task, arguments)
     torch.default_generator.manual_seed(case.seed)
     # Whether the answer is right was settled on the other cases.
     with capturing(), suppress(Exception), meter:
-        sys.settrace(meter.trace)
-        try:
-            call_answer(task, arguments)
-        finally:
-            sys.settrace(debugger)
+        call_answer(task, arguments, meter.trace)
         meter.finished = True
     return meter

@@ -5,7 +5,7 @@ import threading
 import time
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from types import FrameType
 from typing import Any
 
@@ -25,10 +25,20 @@ class _Stop(BaseException):
     """Gets past an answer's own `except Exception`."""
 
 
-@contextmanager
-def time_limit(answer: Any) -> Iterator[None]:
+def time_limit(answer: Any) -> AbstractContextManager[None]:
     """Graders have limits of their own, and Windows has no timer, so neither gets this one."""
+    if (
+        is_grading()
+        or not hasattr(signal, "SIGALRM")
+        or threading.current_thread() is not threading.main_thread()
+        or signal.getitimer(signal.ITIMER_REAL)[0]
+    ):
+        return nullcontext()
+    return _alarmed(answer)
 
+
+@contextmanager
+def _alarmed(answer: Any) -> Iterator[None]:
     def stop(_: int, frame: FrameType | None) -> None:
         # On a busy machine a right answer waits, so waiting is allowed longer than working.
         worked, waited = time.thread_time() - started[0], time.monotonic() - started[1]
@@ -39,14 +49,6 @@ def time_limit(answer: Any) -> Iterator[None]:
         if not importing and (line := line_in(answer, stack)):
             raise _Stop(_place(line))
 
-    if (
-        is_grading()
-        or not hasattr(signal, "SIGALRM")
-        or threading.current_thread() is not threading.main_thread()
-        or signal.getitimer(signal.ITIMER_REAL)[0]
-    ):
-        yield
-        return
     started = time.thread_time(), time.monotonic()
     handler = signal.signal(signal.SIGALRM, stop)
     signal.setitimer(signal.ITIMER_REAL, SECONDS, _AGAIN)

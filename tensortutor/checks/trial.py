@@ -3,6 +3,7 @@
 import re
 import sys
 import time
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from typing import Any
@@ -28,9 +29,17 @@ _BLANK_MARKS = ("raise NotImplementedError", "not_attempted()")
 _OPENINGS = ("def ", "super().__init__", "torch::", "std::", "void ", "double ", "int64_t ")
 
 
-def call_answer(task: Task, arguments: Arguments) -> Any:
+def call_answer(task: Task, arguments: Arguments, trace: Callable[..., Any] | None = None) -> Any:
+    """`trace` follows this call alone, as `sys.settrace` would have it."""
     with time_limit(task.answer):
-        result = task.probe(task.answer, *arguments) if task.probe else task.answer(*arguments)
+        debugger = sys.gettrace()
+        try:
+            if trace:
+                sys.settrace(trace)
+            result = task.probe(task.answer, *arguments) if task.probe else task.answer(*arguments)
+        finally:
+            if trace:
+                sys.settrace(debugger)
     return arguments[0] if task.in_place and not task.probe else result
 
 

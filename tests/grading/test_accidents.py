@@ -252,6 +252,15 @@ def test_damage_changes_no_mark(grade, name):
     assert cells(right)["why"].state is State.MANUAL
 
 
+@pytest.mark.parametrize("kind", ["text/plain", "text/html", "text/markdown", "image/svg+xml"])
+def test_half_a_character_on_display_leaves_a_readable_notebook(grade, kind):
+    graded = grade(Work().insert("total", f"display({{{kind!r}: 'a\\ud800b'}}, raw=True)"))
+    stored = json.loads(graded.files["p1.ipynb"].decode())["cells"]
+    shown = [output["data"] for c in stored for output in c.get("outputs", []) if "data" in output]
+    assert graded.result.points == FULL
+    assert any(text == "a?b" or text.endswith('YT9i">') for d in shown for text in d.values())
+
+
 def test_random_mixtures_of_damage(grade):
     draw = random.Random(8)
     for _ in range(25):

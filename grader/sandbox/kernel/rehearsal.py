@@ -3,12 +3,15 @@
 Patterns are compiled and code is loaded on first use, and a fork inherits both.
 """
 
+from dataclasses import replace
+
 import torch
 
 from grader.sandbox.kernel.judge.values import pack_results, unpack
 from tensortutor.checks.cases import drawn_cases
 from tensortutor.checks.drawing import draw_case
 from tensortutor.checks.loops import find_loop
+from tensortutor.checks.mistakes import fingerprint
 from tensortutor.checks.task import Task
 from tensortutor.checks.trial import run_trial
 from tensortutor.errors import explain
@@ -16,11 +19,14 @@ from tensortutor.errors import explain
 
 def _rehearse() -> None:
     explain(RuntimeError())
+    repr(torch.zeros(1))
     task = Task("rehearsal", lambda x: x[:, 1:], torch.neg, None)
     cases = drawn_cases(lambda draw: draw.floats("rows cols"), "", larger=False)
     trials = [run_trial(task, case) for case in cases]
     find_loop(task, cases)
     draw_case(task, trials[0], with_steps=True)
+    failure = replace(trials[0], problem="It raised.", error=RuntimeError())
+    fingerprint(task, [*trials, failure])
     unpack(pack_results([trial.actual for trial in trials]))
 
 

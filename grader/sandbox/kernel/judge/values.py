@@ -100,8 +100,9 @@ class _ResultWriter(Writer):
             return self.unknown(tensor)
         if not is_dense(tensor):
             tensor = tensor.detach().to_dense()
-        elif self._within(tensor) is None and (
+        elif (
             tensor.untyped_storage().nbytes() > tensor.nbytes + _SPARE_BYTES
+            and self._within(tensor) is None
         ):
             tensor = tensor.clone()  # a small part of a large table
         return b"T" + integers(self.tensor(tensor))
