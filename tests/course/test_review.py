@@ -1,9 +1,11 @@
 """`course review` lists what is unusual, leaves out what is common, and changes nothing."""
 
+import itertools
 import json
 import random
 import re
 import shutil
+from dataclasses import replace
 
 import nbformat
 import pytest
@@ -183,7 +185,8 @@ def test_unmarked_changed_and_stale_work_is_listed_and_no_file_changes(course):
 def test_bad_input_names_its_cause_and_odd_answers_stop_nothing(course):
     assert "collect" in run("course", "review", course, fails=True)
     odd = ["x = " + "[" * 150 + "]" * 150, "x = " + "1+" * 5000 + "1", "'" * 99_999, "\ud800\x1b["]
-    for number, code in enumerate([*odd, "%%cpp\n/*" * 9999, "x = 0x" + "f" * 9000]):
+    cpp = [f"%%cpp\n{text * 9999}" for text in ("%%cpp\n/*", "{ int a = ", "auto a = a; ", "}")]
+    for number, code in enumerate([*odd, *cpp, "x = 0x" + "f" * 9000]):
         work = json.loads(answered(course, **RIGHT))
         work["cells"][2]["source"] = code
         put(course, f"s{number}", work)
@@ -238,6 +241,12 @@ def test_one_long_answer_in_a_plain_course_is_found_through_an_edit(tmp_path):
             " // rows\n return (s*s); }",
             "%%cpp\ntorch::Tensor f(torch::Tensor x) {\n  auto y = x.sum(1);\n  return y * x;\n}",
         ),
+        (
+            "%%cpp\nT f(T x) { if (x.dim()) { return x.view({-1}).sum(); } return x + 1; }",
+            "%%cpp\nT f(T x) { int junk = 0; if (x.dim()) { const auto y = x.view({-1});"
+            " auto z = y.sum(); return z; } auto y = x + 1; return y; }",
+            "%%cpp\nT f(T x) { auto y = x.view({-1}); if (x.dim()) { return y.sum(); } return y; }",
+        ),
     ],
 )
 def test_names_and_layout_make_no_difference_and_meaning_does(one, disguised, other):
@@ -255,6 +264,35 @@ def test_a_generated_class_has_its_whole_copies_found_and_nobody_else_listed(tmp
     whole = [way for way, _ in room.copies.values() if way.startswith(("all", "one", "the sol"))]
     assert honest_listed == 0 and whole
     assert all(found[way] == whole.count(way) for way in whole)
+
+
+def class_with_ways(size, ways, count):
+    """Topics, an answer for each way, and students who each pick a way for every topic."""
+    draw = random.Random(0)
+    topics = [Topic("p", place, "", Kind.CODE) for place in range(count)]
+    forms = [Answer("", form, frozenset([form])) for form in range(ways)]
+    return topics, forms, {f"s{n}": {t: draw.choice(forms) for t in topics} for n in range(size)}
+
+
+def test_answers_taken_from_either_worked_way_are_like_the_two_together():
+    topics, forms, students = class_with_ways(40, ways=5, count=20)
+    models = [dict.fromkeys(topics, form) for form in forms[:2]]
+    students["copy"] = {topic: forms[topic.place % 2] for topic in topics}
+    cohort = Cohort(students, models)
+    assert not any(cohort.like_model("copy", [model]) for model in models)
+    assert [student for student in students if cohort.like_model(student, models)] == ["copy"]
+
+
+def test_a_shared_spelling_tells_for_a_copy_but_only_once():
+    def listed_with(*spellings):
+        topics, _, students = class_with_ways(30, ways=2, count=4)
+        pairs = zip(topics, itertools.cycle(map(frozenset, spellings)))
+        students["s0"] = {t: replace(students["s0"][t], spellings=own) for t, own in pairs}
+        students["copy"] = students["s0"]
+        return [pair[:2] for pair in Cohort(students, []).pairs()]
+
+    assert listed_with([]) == listed_with(["print"]) == []
+    assert listed_with(["print"], ["size"], ["axis"]) == [("copy", "s0")]
 
 
 def test_the_comparisons_grow_with_the_class_and_not_with_its_square(monkeypatch):

@@ -52,6 +52,7 @@ class Answer:
     whole: int  # Equal for answers that differ only in names, layout and the like.
     pieces: frozenset[int]  # Its short runs of tokens, which most edits leave standing.
     tokens: frozenset[str] = frozenset()  # Those of code, less the student's own names.
+    spellings: frozenset[str] = frozenset()  # The choices of style that `whole` leaves out.
 
 
 Answers = dict[Topic, Answer]
@@ -124,11 +125,13 @@ class Reader:
     def _code(self, text: str) -> tuple[Answer, set[str], list[str]]:
         """With the names and the comments that the notebook did not supply."""
         if text not in self._read:
-            tokens, names = code_tokens(text, set() if is_cpp(text) else self.reference.helpers)
+            given = set() if is_cpp(text) else self.reference.helpers
+            tokens, names, spellings = code_tokens(text, given)
             # One more variable renumbers the rest, so the pieces leave the numbers out.
             plain = [OWN if token.startswith(OWN) else token for token in tokens]
+            pieces = _runs(plain, _TOKENS_IN_A_PIECE)
             self._read[text] = (
-                Answer(text, _hash(tokens), _runs(plain, _TOKENS_IN_A_PIECE), frozenset(plain)),
+                Answer(text, _hash(tokens), pieces, frozenset(plain), frozenset(spellings)),
                 {name for name in names if name.casefold() not in self._given_words},
                 [comment for comment in split_comments(text)[1] if self._prose([comment]).pieces],
             )

@@ -142,9 +142,12 @@ def _alike(cohort: Cohort, models: list[Answers], marks: Marks) -> Iterator[Find
     # A group is shown by just enough pairs to join it, so the page grows with its size alone.
     groups: dict[str, list[str]] = {student: [student] for student in cohort.students}
     like_models: list[str] = []
+    # The worked answers show the solution and another way. One may take the other, or either.
+    sources = [(models[:1], "the solutions")]
+    sources += [(ways, "the worked answers") for ways in (models[1:], models)]
     for student in cohort.students:
-        for model, source in zip(models, ("the solutions", "the worked answers"), strict=True):
-            if likeness := cohort.like_model(student, model):
+        for ways, source in sources:
+            if likeness := cohort.like_model(student, ways):
                 words = f"{_extent(likeness)} like {source}"
                 rows = _rows(likeness, marks.by_student[student])
                 yield Finding(Concern.SOLUTIONS, [student], words, (student, source), rows)

@@ -7,23 +7,28 @@ what its rarity in the class says, and answers that differ count against it.
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from heapq import nsmallest
 from itertools import combinations
 from math import exp, inf, log
 
 from grader.course.reports.review.answers import Answer, Answers, Kind, Topic
 
-# The odds that are asked for, over the number of comparisons that chance had to play with.
-MARGIN = 2.0
+# What chance alone may account for: a share of the class, and a share of the pairs listed.
+STUDENTS_BY_CHANCE, PAIRS_BY_CHANCE = 0.006, 0.1
 # Of the answers, the shares that may have been copied.
-SHARES = (0.3, 0.6, 0.9)
+SHARES = (0.3, 0.6, 0.9, 0.99)
+# The odds that a copy has a style of its own, and the chances that it keeps the words.
+RESTYLED = 0.5
+KEPT = {Kind.PROSE: 0.5, Kind.COMMENTS: 0.1, Kind.NAMES: 0.1}
 # How much of two answers' rare pieces must agree.
 OVERLAP = 0.55
 # Neighbouring pieces go together. So many of them count as one choice of the writer's.
 PIECES_IN_A_CHOICE = {Kind.CODE: 60, Kind.PROSE: 8, Kind.COMMENTS: 8, Kind.NAMES: inf}
 # A small class says little of what is rare. It is joined by so many who think as the instructor.
 IMAGINED = 10
-FEWEST_COMPARISONS = 300
+# Able students all tend to the model answers, so those too count as this many comparisons.
+FEWEST_COMPARISONS = 6
 # Each student is compared with a fixed number of others, which keeps the work linear.
 _LOOKUPS, _RAREST, _NEIGHBOURS, _PARTNERS = 3, 6, 8, 12
 
@@ -52,6 +57,9 @@ class _Tally:
         self.wholes = Counter(answer.whole for answer in answers)
         self.pieces = Counter(piece for answer in answers for piece in answer.pieces)
         self.tokens = Counter(token for answer in answers for token in answer.tokens)
+        self.spellings: dict[int, Counter[str]] = defaultdict(Counter)  # By whole answer.
+        for answer in answers:
+            self.spellings[answer.whole].update(answer.spellings)
         models = models if topic.kind is Kind.CODE else []
         self.expected = {key for model in models for key in (model.whole, *model.pieces)}
         # Good and Turing's estimate: where nearly all answers are unique, a repeat is telling.
@@ -90,8 +98,25 @@ class _Tally:
         counts = {token: self.tokens[token] for token in one.tokens & two.tokens}
         fewest = min((counts[token] for token in counts.keys() & habits), default=self.size)
         weight = max(weight - log(self.size / fewest), min(weight, 0.5))
-        habits |= {token for token, users in counts.items() if users < self.size / 4}
+        habits |= {token for token, users in counts.items() if users < self.size / 8}
         return Match(self.topic, weight, is_whole, count - counted, (one.text, two.text))
+
+    def spelling_weight(
+        self, answer: Answer, counted: int, styles: dict[tuple[str, bool], float]
+    ) -> float:
+        """How rare its spellings are among the answers that are otherwise equal to it.
+
+        A spelling is a habit too. `styles` gathers the most that each has weighed, and only what
+        goes beyond that counts.
+        """
+        weight = 0.0
+        for spelling, count in self.spellings[answer.whole].items():
+            style = spelling, spelling in answer.spellings
+            alike = count if spelling in answer.spellings else self.wholes[answer.whole] - count
+            rarity = log((self.wholes[answer.whole] - counted + 2) / (alike - counted + 1))
+            weight += max(rarity - styles[style], 0)
+            styles[style] = max(rarity, styles[style])
+        return weight
 
 
 class Cohort:
@@ -106,34 +131,55 @@ class Cohort:
             for topic, answers in by_topic.items()
         }
 
-    def like_model(self, student: str, model: Answers) -> Likeness | None:
-        likeness = self._compare(self.students[student], model, counted=1)
-        return likeness if likeness.weight > self._bar(len(self.students)) else None
+    def like_model(self, student: str, ways: list[Answers]) -> Likeness | None:
+        """Each answer may have been taken from any one of `ways`."""
+        likeness = self._compare(self.students[student], *ways, counted=1)
+        return likeness if likeness.weight > _bar(len(ways)) else None
 
     def pairs(self) -> list[tuple[str, str, Likeness]]:
-        """The likest first."""
-        bar, found = self._bar(len(self.students) ** 2 / 2), []
+        """The likest first. The fewer that the class has, the more each must show.
+
+        That is Benjamini and Hochberg's rule. It counts students, as a ring makes many pairs.
+        """
+        size, found = len(self.students), []
         for one, two in sorted(set(self._candidates())):
             likeness = self._compare(self.students[one], self.students[two], counted=2)
-            if likeness.weight > bar:
+            if likeness.weight > _bar(size):
                 found.append((one, two, likeness))
-        return sorted(found, key=lambda pair: -pair[2].weight)
+        found.sort(key=lambda pair: -pair[2].weight)
+        named: set[str] = set()
+        kept = 0
+        for count, (one, two, likeness) in enumerate(found, start=1):
+            named |= {one, two}
+            if likeness.weight > log(size**2 / len(named) / PAIRS_BY_CHANCE):
+                kept = count
+        return found[:kept]
 
-    def _bar(self, comparisons: float) -> float:
-        return log(max(comparisons, FEWEST_COMPARISONS)) + MARGIN
-
-    def _compare(self, one: Answers, two: Answers, counted: int) -> Likeness:
+    def _compare(self, one: Answers, *sources: Answers, counted: int) -> Likeness:
         habits: set[str] = set()
-        found = {
-            t: self._tallies[t].match(one[t], two[t], counted, habits) for t in one if t in two
-        }
-        weights = {topic: match.weight if match else None for topic, match in found.items()}
-        code = [weight for topic, weight in weights.items() if topic.kind is Kind.CODE]
-        weight = max(sum(_evidence(each, share) for each in code) for share in SHARES)
-        # Someone who copies code often writes the words anew, so other words clear nobody.
-        weight += sum(_evidence(w, 0.5) for t, w in weights.items() if w and t.kind != Kind.CODE)
-        matches = sorted(filter(None, found.values()), key=lambda match: -match.weight)
-        return Likeness(weight, sum(topic.is_exercise for topic in found), matches)
+        styles: dict[tuple[str, bool], float] = defaultdict(float)
+        matches, compared, weight = [], 0, 0.0
+        # What each code answer weighs, if a copy may be restyled and if it keeps its spellings.
+        restyled: list[float | None] = []
+        as_spelt: list[float | None] = []
+        for topic, answer in one.items():
+            if not (ways := [source[topic] for source in sources if topic in source]):
+                continue
+            tally, nearest = self._tallies[topic], max(ways, key=partial(_nearness, answer))
+            compared += topic.is_exercise
+            loose = strict = None
+            if match := tally.match(answer, nearest, counted, habits):
+                matches.append(match)
+                loose = match.weight - log(len(ways))
+                if match.is_whole and answer.spellings == nearest.spellings:
+                    strict = loose + tally.spelling_weight(answer, counted, styles)
+            if topic.kind is Kind.CODE:
+                restyled.append(loose)
+                as_spelt.append(strict)
+            elif loose:  # Who copies code often writes the words anew, so other words clear nobody.
+                weight += _evidence(loose, KEPT[topic.kind])
+        weight += max(_code_evidence(as_spelt), _code_evidence(restyled) + log(RESTYLED))
+        return Likeness(weight, compared, sorted(matches, key=lambda match: -match.weight))
 
     def _candidates(self) -> Iterator[tuple[str, str]]:
         """Through an inverted index: those who share the most of a student's rarest things."""
@@ -166,6 +212,19 @@ class Cohort:
                     wholes.append((count, number, answer.whole))
         for size in (1, 2, 3):
             yield from map(hash, combinations(nsmallest(_RAREST, wholes), size))
+
+
+def _bar(comparisons: int) -> float:
+    """The weight that lists a student who is compared with so many."""
+    return log(max(comparisons, FEWEST_COMPARISONS) / STUDENTS_BY_CHANCE)
+
+
+def _nearness(one: Answer, two: Answer) -> tuple[bool, int]:
+    return one.whole == two.whole, -len(one.pieces ^ two.pieces)
+
+
+def _code_evidence(weights: list[float | None]) -> float:
+    return max(sum(_evidence(weight, share) for weight in weights) for share in SHARES)
 
 
 def _evidence(weight: float | None, share: float) -> float:

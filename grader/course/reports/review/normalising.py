@@ -6,6 +6,7 @@ import keyword
 import re
 from collections import Counter
 from collections.abc import Iterator, Set
+from typing import NamedTuple
 
 from grader.notebook.code import is_import, parse, without_magics
 
@@ -16,8 +17,11 @@ _PYTHON_COMMENT = re.compile(rf'"""[\s\S]*?"""|#.*|({_STRING})')
 _CPP_COMMENT = re.compile(rf"//.*|/\*[\s\S]*?(?:\*/|\Z)|^%%.*|({_STRING})")
 _TOKEN = re.compile(rf"{_STRING}|(?:\.|->)\s*[A-Za-z_]\w*|\w+(?:\s*::\s*\w+)*|\S")
 _CPP_TYPES = {"auto", "torch::Tensor", "at::Tensor", "int", "long", "int64_t", "size_t"}
+_CPP_NUMBERS = {"bool", "float", "double"}
 _CPP_LAYOUT = {"const", "&", "{", "}", "(", ")"}
 _KEYWORDS = {*keyword.kwlist, "true", "false", "float", "double", "void", "new", "static"}
+_MOST_STATEMENTS = 200
+_NAMED_RESULT = "named result"
 _UNSAID = {"ctx", "annotation", "returns", "type_comment", "kind", "type_params"}
 
 
@@ -37,27 +41,66 @@ def split_comments(source: str) -> tuple[str, list[str]]:
     return code, [found[0] for found in pattern.finditer(source.strip()) if not found[1]]
 
 
-def code_tokens(source: str, given: Set[str]) -> tuple[list[str], list[str]]:
-    """The tokens, and the names that were taken out. `given` holds the names that are not own."""
+class Code(NamedTuple):
+    tokens: list[str]
+    names: list[str]  # The student's own, which were taken out.
+    spellings: set[str]  # The choices of style that were levelled, such as `size` for `shape`.
+
+
+def code_tokens(source: str, given: Set[str]) -> Code:
+    """`given` holds the names that are not the student's own."""
     if not is_cpp(source):
         try:
             tree = _Tree(ast.Module(parse(without_magics(source)), []), given)
-            return list(tree.tokens(tree.module)), [*tree.own, *tree.temporaries]
+            tokens = list(tree.tokens(tree.module))
+            return Code(tokens, [*tree.own, *tree.temporaries], tree.spellings)
         except (SyntaxError, RecursionError, ValueError):
             pass  # Broken code is copied too.
+    written = ["".join(found.split()) for found in _TOKEN.findall(split_comments(source)[0])]
+    code = Code([], [], {"auto"}.intersection(written))
+    if is_cpp(source):
+        _inline_cpp_temporaries(written, code)
     own: dict[str, str] = {}
-    tokens = []
-    for found in _TOKEN.findall(split_comments(source)[0]):
-        token = "".join(found.split())
+    for token in written:
         if token in _CPP_TYPES:
-            tokens.append("auto")
+            code.tokens.append("auto")
         elif token in _CPP_LAYOUT:
             continue
         elif token.isidentifier() and token not in _KEYWORDS and token not in given:
-            tokens.append(own.setdefault(token, f"{OWN}{len(own)}"))
+            code.tokens.append(own.setdefault(token, f"{OWN}{len(own)}"))
         else:
-            tokens.append(token)
-    return tokens, list(own)
+            code.tokens.append(token)
+    code.names.extend(own)
+    return code
+
+
+def _inline_cpp_temporaries(tokens: list[str], code: Code) -> None:
+    """A variable that is used at most once stands for its value. `code` notes what was lost."""
+    starts = [n + 1 for n, token in enumerate(tokens) if token in (";", "{", "}")]
+    for start in reversed(starts[:_MOST_STATEMENTS]):
+        at = start + (tokens[start : start + 1] == ["const"])
+        match tokens[at : at + 3]:
+            case [kind, name, "="] if kind in _CPP_TYPES | _CPP_NUMBERS:
+                rest = list(_rest_of_block(tokens, at + 3))
+                end = next((n for n, depth in rest if not depth and tokens[n] == ";"), None)
+                uses = [n for n, _ in rest if tokens[n] == name]
+                if end and len(uses) <= 1 and all(use > end for use in uses):
+                    for use in uses:
+                        if tokens[use - 1 : use + 2] == ["return", name, ";"]:
+                            code.spellings.add(_NAMED_RESULT)
+                        tokens[use : use + 1] = tokens[at + 3 : end]
+                    del tokens[start : end + 1]
+                    code.names.append(name)
+
+
+def _rest_of_block(tokens: list[str], start: int) -> Iterator[tuple[int, int]]:
+    """Each place, and how many braces deeper it lies."""
+    depth = 0
+    for place in range(start, len(tokens)):
+        depth += (tokens[place] == "{") - (tokens[place] == "}")
+        if depth < 0:
+            return
+        yield place, depth
 
 
 class _Tree:
@@ -67,6 +110,7 @@ class _Tree:
         self.module = module
         self.own: dict[str, str] = {}
         self.temporaries: list[str] = []
+        self.spellings: set[str] = set()
         self._values: dict[str, ast.expr] = {}
         nodes = list(ast.walk(module))
         bound = {n.id for n in nodes if isinstance(n, ast.Name) and type(n.ctx) is ast.Store}
@@ -78,10 +122,12 @@ class _Tree:
             case list():
                 for item in node:
                     yield from self.tokens(item)
-            case None | ast.Pass() | ast.Assert() | ast.Expr(ast.Constant()):
+            case None | ast.Pass() | ast.Expr(ast.Constant()):
                 pass
+            case ast.Assert():
+                self.spellings.add("assert")
             case ast.Expr(ast.Call(ast.Name("print"))):
-                pass
+                self.spellings.add("print")
             case ast.Raise(ast.Call(ast.Name(name)) | ast.Name(name)) if "NotImplemented" in name:
                 pass
             case ast.stmt() if is_import(node):
@@ -102,15 +148,18 @@ class _Tree:
             case ast.List(items) | ast.Tuple(items):
                 yield from ("[", *self.tokens(items), "]")
             case ast.Call(ast.Attribute(owner, "size"), [index], []):
+                self.spellings.add("size")
                 yield from self.tokens(ast.Subscript(ast.Attribute(owner, "shape"), index))
             case ast.Call(ast.Attribute(owner, name), arguments, keywords):
                 is_function = isinstance(owner, ast.Name) and owner.id == "torch"
                 inside = [None if is_function else owner, arguments, keywords]
                 yield from (f"{name}(", *self.tokens(inside), ")")
-            case ast.keyword("dim" | "axis", value):
+            case ast.keyword("dim" | "axis" as name, value):
+                self.spellings.add(name)
                 yield from self.tokens(value)
             case ast.Slice(lower, upper, step):
                 is_start = isinstance(lower, ast.Constant) and lower.value == 0 and not step
+                self.spellings.update(["0:"] * is_start)
                 yield from (*self.tokens(None if is_start else lower), ":", *self.tokens(upper))
                 yield from ("step", *self.tokens(step)) if step else ()
             case ast.AST():
@@ -128,7 +177,7 @@ class _Tree:
         nodes = list(ast.walk(function))
         uses = Counter((n.id, type(n.ctx)) for n in nodes if isinstance(n, ast.Name))
         uses.update((node.arg, ast.Store) for node in nodes if isinstance(node, ast.arg))
-        body = []
+        body: list[ast.stmt] = []
         for statement in getattr(function, "body", []):
             match statement:
                 case ast.Assign([ast.Name(name)], value) if (
@@ -137,6 +186,9 @@ class _Tree:
                     self.temporaries.append(name)
                     if uses[name, ast.Load]:
                         self._values[name] = value
+                case ast.Return(ast.Name(name)) if name in self._values:
+                    self.spellings.add(_NAMED_RESULT)
+                    body.append(statement)
                 case _:
                     body.append(statement)
         return body
