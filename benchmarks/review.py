@@ -15,7 +15,7 @@ from grader.course.reports.review.findings import Concern, review_assignment
 from grader.course.store.folder import open_course
 from grader.paths import SOLUTIONS
 
-# The review's constants were chosen on 05_broadcasting with seed 0, which is left out here.
+# The review's constants were chosen on other chapters, with seeds 0 and from 10 up.
 CHAPTERS = ("02_indexing", "07_autograd", "09_libtorch", "13_counting")
 INSTRUCTOR = "the instructor"
 

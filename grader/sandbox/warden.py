@@ -37,11 +37,12 @@ def supervise(control: socket.socket, channel: int, guards: Guards, kernel: Kern
         hang_up = select.poll()
         hang_up.register(control, select.POLLRDHUP)
         while report["limit"] is None and report["status"] is None:
-            if hang_up.poll(1000 * INTERVAL):
-                break
-            if clock := _latest_message(control):
-                report["clock"], seconds = json.loads(clock)
-                watch.start_clock(seconds)
+            hang_up.poll(1000 * INTERVAL)
+            with suppress(BlockingIOError):
+                while message := control.recv(_MESSAGE_BYTES, socket.MSG_DONTWAIT):
+                    report["clock"], seconds = json.loads(message)
+                    watch.start_clock(seconds)
+                break  # The grader has hung up.
             _reap(student, report)
             report["limit"] = watch.exceeded([pid for pid in descendants() if pid != init])
     finally:
@@ -56,14 +57,6 @@ def supervise(control: socket.socket, channel: int, guards: Guards, kernel: Kern
     control.send(json.dumps(report).encode())
     while control.recv(_MESSAGE_BYTES):  # Closing with messages unread would lose the report.
         pass
-
-
-def _latest_message(control: socket.socket) -> bytes:
-    latest = b""
-    with suppress(BlockingIOError):
-        while message := control.recv(_MESSAGE_BYTES, socket.MSG_DONTWAIT):
-            latest = message
-    return latest
 
 
 def _reap(student: int, report: dict[str, Any]) -> bool:
