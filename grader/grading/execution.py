@@ -258,7 +258,8 @@ class Execution:
                 outcome.finish(message)
                 break
             if hearing and "check" in message:
-                process.send(hearing.hear(message))
+                if said := hearing.hear(message):
+                    process.send(said)
             elif message.get("clear"):
                 outcome.outputs = []
             elif keep and received <= _CELL_BYTES and self.stored_bytes < _NOTEBOOK_BYTES:

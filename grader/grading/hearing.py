@@ -19,9 +19,12 @@ class Hearing:
         self._verdicts = {number: Verdict() for number in self.requests}
         self._tries = dict.fromkeys(self.requests, 1 if hidden else _MOST_TRIES)
 
-    def hear(self, message: dict[str, Any]) -> dict[str, Any]:
+    def hear(self, message: dict[str, Any]) -> dict[str, Any] | None:
+        """What to say back. After the last hidden check, the other end waits for nothing."""
         released = self.judge.reference.slots[self.slot].released
-        return {"refused": None if self._is_right(message) else f"{released}\n"}
+        said = {"refused": None if self._is_right(message) else f"{released}\n"}
+        is_last = self.hidden and message["check"] == max(self.requests, default=None)
+        return None if is_last else said
 
     def _is_right(self, message: dict[str, Any]) -> bool:
         number, reply = message["check"], message.get("reply")

@@ -90,7 +90,9 @@ class Alignment:
             i if i in self.found else _key(s.cell.kind, s.released)
             for i, s in enumerate(self.slots)
         ]
-        theirs = [owners.get(p, _key(c.kind, c.source)) for p, c in enumerate(self.cells)]
+        theirs = [
+            owners[p] if p in owners else _key(c.kind, c.source) for p, c in enumerate(self.cells)
+        ]
         # Blank cells and bare stubs all look alike, so they are left to be placed by position.
         ours = [key if key != "" else ("slot", i) for i, key in enumerate(ours)]
         for block in SequenceMatcher(None, ours, theirs, autojunk=False).get_matching_blocks():

@@ -160,7 +160,7 @@ def _cell(data: dict[str, Any], with_outputs: bool) -> Cell:
         # Some tools store lines without their ends.
         source = ("" if any("\n" in line or "\r" in line for line in lines) else "\n").join(lines)
     text = source if isinstance(source, str) else ""
-    text = _SURROGATE.sub("\ufffd", re.sub(r"\r\r?\n|\r", "\n", text)).replace("\0", "")
+    text = _SURROGATE.sub("\ufffd", re.sub(r"\r(?:\r?\n)?", "\n", text)).replace("\0", "")
     kind, count = data.get("cell_type", "code"), data.get("execution_count")
     outputs = data.get("outputs") if with_outputs else None
     return Cell(

@@ -9,6 +9,7 @@ from grader.notebook.ids import SETUP
 from grader.notebook.reading import Notebook
 
 _DEFINITION = re.compile(r"^(?:async +)?(?:def|class) +(\w+)", re.MULTILINE)
+_BOILERPLATE = ("import ", "from ", "%", "raise NotImplementedError", "YOUR ANSWER", "<", "```")
 _ENOUGH = 0.3
 
 
@@ -75,16 +76,10 @@ def _features(notebook: Notebook, is_reference: bool = False) -> set[tuple[str, 
             features.add(("grade_id", cell.grade_id))
         if cell.nbgrader.get("solution") or not answers_only:
             features.update(("definition", name) for name in _DEFINITION.findall(cell.source))
-        for line in cell.source.splitlines():
-            line = line.strip()
-            if len(line) >= 8 and not _is_boilerplate(line, cell.kind):
-                features.add(("line", line))
+        common = (*_BOILERPLATE, "#") if cell.kind == "code" else _BOILERPLATE
+        lines = map(str.strip, cell.source.splitlines())
+        features |= {("line", s) for s in lines if len(s) >= 8 and not s.startswith(common)}
     return features
-
-
-def _is_boilerplate(line: str, kind: str) -> bool:
-    common = ("import ", "from ", "%", "raise NotImplementedError", "YOUR ANSWER", "<", "```")
-    return line.startswith(common) or (kind == "code" and line.startswith("#"))
 
 
 def _answers_something(notebook: Notebook, reference: Notebook) -> bool:

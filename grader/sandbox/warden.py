@@ -44,7 +44,8 @@ def supervise(control: socket.socket, channel: int, guards: Guards, kernel: Kern
                     watch.start_clock(seconds)
                 break  # The grader has hung up.
             _reap(student, report)
-            report["limit"] = watch.exceeded([pid for pid in descendants() if pid != init])
+            if watch.seconds is not None:  # Without a clock, it is a judge that waits for work.
+                report["limit"] = watch.exceeded([pid for pid in descendants() if pid != init])
     finally:
         if init:
             os.kill(init, signal.SIGKILL)

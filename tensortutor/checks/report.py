@@ -110,8 +110,9 @@ def _by_rules(task: Task, trials: list[Trial]) -> _Finding:
 
 def _smallest_failure(trials: list[Trial]) -> Trial:
     def rank(trial: Trial) -> tuple[bool, bool, bool, bool, int]:
-        counts = [t.numel() for t in tensors_in([trial.case.arguments(), trial.case.expected])]
-        size = sum(counts) or len(brief(trial.case.arguments()))
+        arguments = trial.case.arguments()
+        counts = [t.numel() for t in tensors_in([arguments, trial.case.expected])]
+        size = sum(counts) or len(brief(arguments))
         # Wrong values come before behaviour and errors. A size of 1 or 0 hides the pattern.
         shows_little = 0 in counts or max(counts, default=2) < 2
         is_odd = not trial.case.typical

@@ -11,7 +11,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 from sys import getrecursionlimit, setprofile, setrecursionlimit, settrace
-from typing import Any
+from typing import Any, NamedTuple
 
 from IPython.core.interactiveshell import ExecutionInfo, ExecutionResult
 
@@ -27,6 +27,12 @@ from grader.sandbox.kernel.verdicts import describe_error, describe_value
 _CIRCUMSTANCES = {"ImportError", "OSError", "StdinNotImplementedError", "UsageError"}
 _LEAST_RECURSION = 1000
 _ENDS_QUIETLY = re.compile(r";\s*(#.*)?\s*\Z")
+
+
+class _Load(NamedTuple):
+    threads: int
+    running: int
+    memory: int
 
 
 class Cells:
@@ -121,6 +127,7 @@ class Cells:
         shell.events.trigger("pre_execute")
         shell.events.trigger("pre_run_cell", info)
         shell.shown_errors = []
+        self.load: _Load | None = None  # As the last statement left it.
         first_error, value, definitions_only = self.syntax_error, None, step["definitions_only"]
         broken_line = getattr(first_error, "lineno", None) or sys.maxsize
         for number, statement in enumerate(body[: step["stop_at"]]):
@@ -163,7 +170,7 @@ class Cells:
     ) -> tuple[BaseException | None, dict[str, Any] | None]:
         shell = self.shell
         self.patches.notice_imports()
-        threads, running, memory = _thread._count(), _has_background_work(), _resident_bytes()
+        threads, running, memory = self.load or _load()
         shown = last and isinstance(statement, ast.Expr)
         tree: Any = ast.Expression(statement.value) if shown else ast.Module([statement], [])  # type: ignore
         error = value = None
@@ -183,14 +190,15 @@ class Cells:
         settrace(None)
         setprofile(None)
         self.channel.end_if_forked()
-        if (
-            _thread._count() > threads
-            or _has_background_work() > running
-            or _resident_bytes() > memory + self.large_bytes
-        ):
+        self.load = now = _load()
+        if now.threads > threads or now.running > running or now.memory > memory + self.large_bytes:
             self.lingering.append(number)
         self.outputs.collect()
         return error, value
+
+
+def _load() -> _Load:
+    return _Load(_thread._count(), _has_background_work(), _resident_bytes())
 
 
 def _has_background_work() -> int:

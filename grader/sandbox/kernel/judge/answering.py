@@ -35,7 +35,8 @@ class Answering:
         """Define the two calls that stand in a judged test in place of its checks."""
 
         def ask(number: int, pair: Callable[[], Pair]) -> None:
-            if public_test := self._reply(number, step["requests"][str(number)], pair):
+            self._reply(number, step["requests"][str(number)], pair)
+            if public_test := self.channel.receive()["refused"]:
                 # The check as the student knows it says best what is wrong.
                 exec(compile(public_test, "<public test>", "exec"), self.namespace)
 
@@ -46,20 +47,19 @@ class Answering:
 
     def answer_hidden(self, step: dict[str, Any]) -> None:
         with suppress(BaseException):  # A reply that is missing fails its test.
-            for number, request in step["requests"].items():
+            for count, (number, request) in enumerate(step["requests"].items(), start=1):
                 place, pair = self.kept[step["key"], int(number)]
                 with place.revisited():
-                    if self._reply(int(number), request, pair.copy):
-                        return
+                    self._reply(int(number), request, pair.copy)
+                if count == len(step["requests"]) or self.channel.receive()["refused"]:
+                    return
 
-    def _reply(self, number: int, request: str, pair: Callable[[], Pair]) -> str | None:
-        """The text of the public test, if the judge refuses the reply."""
+    def _reply(self, number: int, request: str, pair: Callable[[], Pair]) -> None:
         reply = b""
         with suppress(Exception), isolated():
             reply = self._observe(unpack(b64decode(request)), *pair())
         self.channel.end_if_forked()
         self.channel.send(check=number, reply=b64encode(reply[:_MOST_BYTES]).decode())
-        return self.channel.receive()["refused"]
 
     def _observe(self, asked: dict[str, Any], answer: Function, probe: Function | None) -> bytes:
         task = Task(answer=answer, oracle=None, probe=probe, **asked["task"])
