@@ -88,6 +88,7 @@ class Auditor:
     whole: Exercise
     seed_count: int
     audit: Audit
+    variant: str = ""  # The line that ends each complaint about a family.
 
     @property
     def seeds(self) -> list[str]:
@@ -113,7 +114,8 @@ class Auditor:
             self._prove_wrong(exercise, cell)
 
     def complain(self, exercise: ExerciseSource, line: int, problem: str) -> None:
-        self.audit.problems.append(f"{exercise.path}:{line}: {exercise.name}: {problem}")
+        place = f"{exercise.path}:{line}: {exercise.name}"
+        self.audit.problems.append(f"{place}: {problem}{self.variant}")
 
     def _prove_wrong(self, exercise: ExerciseSource, cell: Cell) -> None:
         failure = self._attempt(exercise, cell)

@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from grader.authoring.audit import Audit, Auditor
@@ -29,24 +28,20 @@ def audit_family(source: Path, strict: bool, seeds: int, sample: int | None) -> 
     exercises = [family.variant(number).exercises[0] for number in range(family.about.count)]
     stored = practice_tasks(built_file(source)) if is_built(source) else []
     for number in _sampled(family, sample):
-        before = len(audit.problems)
+        label = f"\n{family.label(number)}"
         try:
             exercise, task = maker.made(number, with_tutor=True)
             # A stored task is what a class gets, so it is the one to prove.
             public = stored[number] if number < len(stored) else released(task)
             record, whole = packed_in(public["check"]), exercise_in(task["check"], TASK_SETUP)
             assert record and whole
-            auditor = Auditor(maker.runner, record, whole, seeds, audit)
+            auditor = Auditor(maker.runner, record, whole, seeds, audit, label)
             auditor.run(exercise, {cell.id or "": cell.source for cell in public.values()}, strict)
             for problem in _shared(maker.runner, exercises, number):
                 auditor.complain(exercise, exercise.answer.line, problem)
         except UserError as error:
-            audit.problems.append(error.message.removesuffix(f"\n{family.label(number)}"))
+            audit.problems.append(error.message.removesuffix(label) + label)
         audit.exercises += 1
-        for index in range(before, len(audit.problems)):
-            is_misnamed = audit.problems[index] in audit.misnamed
-            audit.problems[index] += f"\n{family.label(number)}"
-            audit.misnamed += [audit.problems[index]] * is_misnamed
     if strict:
         audit.problems += [f"{source}:1: {problem}" for problem in _shortfalls(family, exercises)]
     return audit
@@ -61,11 +56,12 @@ def _sampled(family: Family, sample: int | None) -> list[int]:
 
 
 def _shared(runner: ExerciseRunner, exercises: list[ExerciseSource], number: int) -> Iterator[str]:
-    passed = []
-    for other, exercise in enumerate(exercises):
-        with suppress(Exception):
-            if other != number and runner.passes(exercise, exercises[number].answer.source):
-                passed.append(other)
+    answer = exercises[number].answer.source
+    passed = [
+        other
+        for other, exercise in enumerate(exercises)
+        if other != number and runner.passes(exercise, answer)
+    ]
     if len(passed) > _MOST_SHARED * (len(exercises) - 1):
         yield f"this answer also passes the variants {passed}, so students could share it."
 
