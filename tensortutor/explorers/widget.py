@@ -15,8 +15,12 @@ _WHEN_STOPPED = """<style>
 .jupyter-widgets-disconnected .tensortutor-stopped {display: block !important}
 </style><p class="tensortutor-stopped">The kernel has stopped. Run this cell to explore.</p>"""
 
-
 _IF_DEAD = "If you see no explorer above, run this cell again. Or click here for its first picture."
+# JupyterLab puts "model not found" in the place of a dead widget, which is the output above.
+_HIDE_ERROR = """<style>
+.jp-OutputArea-child:has(+ * .tensortutor-still):has(.jp-OutputArea-output.jupyter-widgets)
+{display: none}
+</style>"""
 
 
 @dataclass(frozen=True)
@@ -45,8 +49,8 @@ def display_explorer(
     view = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
     display({**still._repr_mimebundle_(), transient.WIDGET_VIEW: view}, raw=True)
     if transient.widgets_are_saved:  # Once reopened, a widget is dead and hides its still picture.
-        folded = f"<details><summary>{_IF_DEAD}</summary>{first.html}</details>"
-        display({"text/html": folded}, raw=True)
+        folded = f'<details class="tensortutor-still"><summary>{_IF_DEAD}</summary>{first.html}'
+        display({"text/html": f"{_HIDE_ERROR}{folded}</details>"}, raw=True)
 
 
 def _build(

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 
+import nbformat
 import pytest
 from browser_support import Notebook, jupyter_lab
 from nbgrader.api import Gradebook
@@ -100,6 +101,29 @@ def test_run_all_gets_through_an_untouched_chapter_and_its_explorer_outlives_the
     explorer = notebook.select(cell_id(notebook, "explore.index"))
     expect(explorer).to_contain_text("Run this cell in Jupyter to change it")
     expect(explorer).not_to_contain_text("Error displaying widget")
+
+
+def test_an_explorer_that_is_saved_with_its_widget_shows_no_error(lab, page):
+    """As in a portable notebook. The server takes no widget out of a notebook that is not ours."""
+    url, work = lab
+    code = "from tensortutor import explore, transient\ntransient.widgets_are_saved = True\n"
+    cell = nbformat.v4.new_code_cell(code + "explore.broadcast()", id="explorer")
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    nbformat.write(nbformat.v4.new_notebook(cells=[cell], metadata=kernel), work / "alone.ipynb")
+    page.goto(url("lab/tree/alone.ipynb?reset"))
+    notebook = Notebook(page)
+    output = notebook.run("explorer")
+    expect(output).to_contain_text("If you see no explorer")
+    expect(output.locator("input[type=text]").first).to_be_visible()
+
+    notebook.command("docmanager:save")
+    restart(notebook)
+    page.reload()
+    explorer = Notebook(page).select("explorer")
+    expect(explorer).to_contain_text("model not found")
+    expect(explorer.get_by_text("model not found")).to_be_hidden()
+    explorer.get_by_text("If you see no explorer").click()
+    expect(explorer.locator("details table").first).to_be_visible()
 
 
 def test_from_release_1_through_a_mistake_the_worked_answer_and_a_restart(release1, page):
