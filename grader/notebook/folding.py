@@ -4,5 +4,5 @@ FOLDED = {"jupyter": {"source_hidden": True}, "cellView": "form", "_kg_hide-inpu
 
 
 def with_label(label: str, code: str) -> str:
-    """JupyterLab and VS Code show the first line of a folded cell, and Colab its @title."""
+    """JupyterLab shows the first line of a folded cell, and Colab its @title."""
     return f"# {label}\n# @title {label}\n{code}"

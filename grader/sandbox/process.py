@@ -127,31 +127,47 @@ class Spawned(Process):
         self.reader, self.writer = self.child.stdout, self.child.stdin
         self.usage = usage
         self.ending = Ending(None, 0, None)
+        self.failure: Exception | None = None
+        self.asked: tuple[int, float | None] = (0, None)  # The latest clock, and its seconds.
         self.finished = threading.Event()
         self.watcher = threading.Thread(target=self._watch, daemon=True)
         self.family = {psutil.Process(self.child.pid)}
         self.watcher.start()
 
     def start_clock(self, seconds: float | None) -> None:
-        self.usage.start_clock(seconds)
+        """The watcher starts it, since a clock must not change while it is being read."""
         self.clock += 1
+        self.asked = (self.clock, seconds)
 
     def newly_waited(self) -> float:
         waited, self.usage.waited = self.usage.waited, 0
         return waited
 
     def _watch(self) -> None:
-        while not self.finished.wait(INTERVAL) and self.child.poll() is None:
-            self.ending.clock = self.clock
-            self.ending.limit = self.usage.exceeded([p.pid for p in self._find_family()])
-            if self.ending.limit:
-                break
-        for process in self._find_family():
+        try:
+            self.ending.limit = self._wait_for_limit()
+            self._find_family()
+        except Exception as error:  # Nothing may run on without limits.
+            self.failure = error
+        self.child.kill()
+        for process in self.family:
             with suppress(psutil.Error):
                 process.kill()
         if os.name == "posix":
             with suppress(OSError):
                 os.killpg(self.child.pid, 9)
+
+    def _wait_for_limit(self) -> str | None:
+        while not self.finished.wait(INTERVAL) and self.child.poll() is None:
+            clock, seconds = self.asked
+            if clock != self.ending.clock:
+                self.ending.clock = clock
+                self.usage.start_clock(seconds)
+            if seconds is None:  # It is a judge that waits for work.
+                continue
+            if limit := self.usage.exceeded([p.pid for p in self._find_family()]):
+                return limit
+        return None
 
     def _find_family(self) -> set[psutil.Process]:
         with suppress(psutil.Error):
@@ -165,7 +181,8 @@ class Spawned(Process):
     def end(self) -> Ending:
         self.interrupt()
         self.watcher.join()
-        self.child.kill()  # If the watcher has failed to, the wait would never end.
         self.ending.status = self.child.wait()
         self._close_streams()
+        if self.failure:
+            raise MachineFault(f"the limits could not be watched ({self.failure!r})")
         return self.ending

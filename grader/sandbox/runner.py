@@ -94,7 +94,8 @@ class Runner:
                     self._hand_over(box)
                 process = self._fork(json.dumps(request).encode())
             else:
-                command = [sys.executable, "-P", "-m", "grader.sandbox.kernel.main"]
+                module = ["-P", "-m", "grader.sandbox.kernel.main"]
+                command = [sys.executable, *module, str(os.getpid())]
                 process = Spawned(command, self._environment(), Usage(limits, box, given_bytes))
             self._running.add(process)
             return process

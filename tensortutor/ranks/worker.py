@@ -15,8 +15,11 @@ from tensortutor.process_tree import kill_tree
 
 def main() -> None:
     stem = Path(sys.argv[1])
+    # On Windows, loading NumPy or starting Python hangs while a thread waits on standard input.
+    pipe = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     # It also keeps a finished rank alive, so that no other sees a broken connection and is blamed.
-    threading.Thread(target=_end_with_caller, args=[stem.parent]).start()
+    threading.Thread(target=_end_with_caller, args=[pipe, stem.parent]).start()
     try:
         job = pickle.loads(stem.with_suffix(".job").read_bytes())
         result = cloudpickle.dumps(("", job(stem.parent)))
@@ -28,8 +31,8 @@ def main() -> None:
     stem.with_suffix(".partial").replace(stem.with_suffix(".result"))
 
 
-def _end_with_caller(folder: Path) -> None:
+def _end_with_caller(pipe: int, folder: Path) -> None:
     """The caller never writes to this pipe. It closes when the caller dies, even by SIGKILL."""
-    os.read(0, 1)
+    os.read(pipe, 1)
     shutil.rmtree(folder, ignore_errors=True)
     kill_tree(os.getpid())

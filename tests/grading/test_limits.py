@@ -12,6 +12,7 @@ from command_support import write
 from grading_support import CELLS, FULL, RIGHT, Work, answer, cell, check, notebook
 
 from grader.grading.results import State, Status
+from grader.sandbox import usage
 from grader.sandbox.runner import Runner
 
 pytestmark = pytest.mark.slow
@@ -160,6 +161,21 @@ def test_every_kind_of_runner_limits_and_leaves_nothing(grade, options):
     assert not runner.scratch.exists()
 
 
+def test_without_a_fork_server_a_clock_may_change_during_a_slow_measurement(grade, monkeypatch):
+    monkeypatch.setattr(usage, "_tasks", lambda pid: time.sleep(0.3) or [])
+    with Runner(fork=False) as runner:
+        assert grade(Work(), runner=runner).result.points == FULL
+
+
+def test_without_a_fork_server_nothing_runs_on_once_measuring_fails(grade, monkeypatch):
+    monkeypatch.setattr(usage, "_tasks", lambda pid: 1 / 0)
+    before = psutil.Process().children(recursive=True)
+    with Runner(fork=False) as runner:
+        result = grade(Work(total=inside_total("while True: pass")), runner=runner).result
+        assert psutil.Process().children(recursive=True) == before
+    assert result.machine_fault and "ZeroDivisionError" in result.cause
+
+
 BLAME = "class NoCompiler(Exception):\n    machine_fault = True\nraise NoCompiler('no compiler')"
 
 
@@ -222,4 +238,5 @@ Grader(Runner(fork={fork})).grade(assignment, Folder.scan(Path("work"), ()))
     family = grader.children(recursive=True)
     grader.kill()
     _, left = psutil.wait_procs(family, timeout=30)
+    grader.wait()
     assert family and [p for p in left if p.status() != psutil.STATUS_ZOMBIE] == []

@@ -91,6 +91,7 @@ def test_senseless_options_are_refused(run, options):
     ("function", "timeout", "kind", "words"),
     [
         (lambda: (1 / (1 - dist.get_rank()), dist.barrier()), 120, RuntimeError, "1 raised Zero"),
+        (lambda: dist.get_rank() and input(), 120, RuntimeError, "1 raised EOFError"),
         (lambda: dist.get_rank() and os._exit(3), 120, RuntimeError, "1 ended with exit status 3"),
         (lambda: dist.get_rank() and dist.barrier(), 1, TimeoutError, "Still running: .*rank 1"),
     ],

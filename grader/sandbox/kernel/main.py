@@ -18,6 +18,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
+import psutil
+
 from grader.sandbox.kernel.cells import Cells
 from grader.sandbox.kernel.channel import Channel, Outputs
 from grader.sandbox.kernel.shell import make_shell
@@ -33,6 +35,7 @@ from grader.sandbox.messages import (
 )
 from grader.sandbox.usage import RAW_OUTPUT
 from tensortutor import limits
+from tensortutor.process_tree import kill_tree
 
 _LEAST_SECONDS = 0.05  # Between two `NextInput` messages, each of which wakes the grader.
 
@@ -138,14 +141,18 @@ def _settle_in(box: Path, start: Start) -> None:
 
 def _end_with_the_grader(grader: int) -> None:
     """Without Linux's guards, nothing else stops an endless cell once the grader is killed."""
-    while os.getppid() == grader:
-        time.sleep(0.5)
-    os.killpg(0, signal.SIGKILL)
+    if sys.platform == "win32":  # There, `getppid` still gives a parent that has ended.
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(grader).wait()
+        kill_tree(os.getpid())
+    else:
+        while os.getppid() == grader:
+            time.sleep(0.5)
+        os.killpg(0, signal.SIGKILL)
 
 
 if __name__ == "__main__":
-    if os.name == "posix":
-        threading.Thread(target=_end_with_the_grader, args=[os.getppid()], daemon=True).start()
+    threading.Thread(target=_end_with_the_grader, args=[int(sys.argv[1])], daemon=True).start()
     requests, replies = os.dup(0), os.dup(1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
