@@ -44,8 +44,13 @@ def _packages() -> Finding:
 def _gpu() -> Finding:
     import torch
 
-    if torch.cuda.is_available():
+    from tensortutor.devices import try_gpus
+
+    trial = try_gpus()
+    if trial.works:
         return Finding("GPU", torch.cuda.get_device_name())
+    if trial.problem:
+        return Finding("GPU", f"{trial.problem} The course runs without it.", trial.fix)
     if shutil.which("nvidia-smi") and torch.version.cuda is None:
         fix = "To use the card, install a CUDA build: https://pytorch.org/get-started/locally/"
         return Finding("GPU", "there is an NVIDIA driver, but this PyTorch is CPU-only.", fix)

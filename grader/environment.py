@@ -17,7 +17,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Iterator, List, Sequence, Tuple
 
-OLDEST_PYTHON, NEWEST_PYTHON, OLDEST_TORCH = (3, 11), (3, 15), (2, 11)
+OLDEST_PYTHON, NEWEST_PYTHON, OLDEST_TORCH = (3, 11), (3, 15), (2, 10)
 CPU_INDEX = "https://download.pytorch.org/whl/cpu"
 SEE_PORTABLE = (
     "The portable notebooks run on Colab or Kaggle, with nothing installed here: see "

@@ -20,7 +20,7 @@ jobs:
       matrix:
         include:
           - { name: pinned, python: "3.11" }
-          - { name: oldest torch, python: "3.12", torch: "torch==2.11.*" }
+          - { name: oldest torch, python: "3.12", torch: "torch==2.10.*" }
           - { name: newest, python: "3.x", torch: torch }
     steps:
       - uses: actions/checkout@v7

@@ -14,10 +14,10 @@
 # the error that says two tensors are on different devices. And you can find the lines that make a
 # GPU wait.
 #
-# **You do not need a GPU.** If there is none, the chapter simulates one. The simulator computes
-# real values on the CPU, but follows a GPU's rules and raises a GPU's errors. It cannot tell you
-# how fast anything is. The stored outputs and every check come from the simulator, so your marks
-# are the same on any machine.
+# **You do not need a GPU.** If there is none that works, the chapter simulates one. The simulator
+# computes real values on the CPU, but follows a GPU's rules and raises a GPU's errors. It cannot
+# tell you how fast anything is. The stored outputs and every check come from the simulator, so your
+# marks are the same on any machine.
 
 # %% setup
 # %load_ext tensortutor
@@ -69,6 +69,10 @@ device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 device, device.type
 
 # %% [markdown]
+# `is_available()` is also true for a GPU that is too old for your version of PyTorch. Then every
+# operation on it fails with `no kernel image is available`. So the first cells of this chapter
+# tried one small operation before they chose.
+#
 # A number after the colon must name a GPU that exists. GPUs are numbered from 0. (The message below
 # mentions `CUDA_VISIBLE_DEVICES`. That is a setting which can hide some GPUs from a program. You
 # do not need it yet: the section "Other cards" explains it.)

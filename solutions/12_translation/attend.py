@@ -10,6 +10,9 @@
 # 3. Multiply each of those memory vectors by its weight, and add them up. That is the query's
 #    result.
 #
+# The project may run this function on a GPU, so the check also runs it on a simulated one. If you
+# make a new tensor, put it on the device of `memory`.
+#
 # Hint: The scores have shape `[batch, target, source]`. Which product gives that, and along which
 # dimension must the weights add up to 1?
 #
@@ -55,6 +58,7 @@ check(
     gradients=True,
     without=["scaled_dot_product_attention"],
 )
+check(attend, expected, inputs, probe=device_probe())
 ### BEGIN HIDDEN TESTS
 check(attend, expected, inputs, gradients=True, hidden="other batches")
 ### END HIDDEN TESTS
@@ -168,3 +172,11 @@ def attend(queries, memory, mask):
 
 # %% wrong forbidden-function
 # Return: F.scaled_dot_product_attention(queries, memory, memory, mask[:, None])
+
+# %% wrong wrong-device
+# Tutor: This works on the CPU, but not on a GPU. A new tensor is made on the CPU unless you say
+# otherwise. Give it `device=memory.device`.
+def attend(queries, memory, mask):
+    scores = queries @ memory.mT / math.sqrt(memory.shape[2])
+    hidden = torch.full(scores.shape, -math.inf)
+    return torch.where(mask[:, None], scores, hidden).softmax(dim=2) @ memory

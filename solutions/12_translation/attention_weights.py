@@ -5,6 +5,9 @@
 # Turn the float32 scores into weights: for each `b` and `t`, a softmax over the German places where
 # the bool `mask[b]` is `True`, and 0 at the others. Each sentence has at least one real place.
 #
+# The project may run this function on a GPU, so the check also runs it on a simulated one. If you
+# make a new tensor, put it on the device of `scores`.
+#
 # Hint: Along which dimension must the weights add up to 1? And which dimension of `scores` does
 # `mask` lack?
 #
@@ -38,6 +41,7 @@ def inputs(draw):
     return scores, tabulate([len(scores), scores.shape[2]], lambda b, s: s in range(lengths[b]))
 
 check(attention_weights, expected, inputs, loops=False)
+check(attention_weights, expected, inputs, probe=device_probe())
 ### BEGIN HIDDEN TESTS
 check(attention_weights, expected, inputs, hidden="other batches")
 ### END HIDDEN TESTS
@@ -96,3 +100,10 @@ def attention_weights(scores, mask):
 def attention_weights(scores, mask):
     rows = [s.masked_fill(~keep, -math.inf).softmax(1) for s, keep in zip(scores, mask)]
     return torch.stack(rows)
+
+# %% wrong wrong-device
+# Tutor: This works on the CPU, but not on a GPU. A new tensor is made on the CPU unless you say
+# otherwise. Give it `device=scores.device`.
+def attention_weights(scores, mask):
+    hidden = torch.full(scores.shape, -math.inf)
+    return torch.where(mask[:, None], scores, hidden).softmax(dim=2)

@@ -38,12 +38,11 @@ from torch.utils.data import DataLoader
 
 from tensortutor import check, show, tabulate
 from tensortutor.checks import require
+from tensortutor.devices import choose_device, device_probe
 from tensortutor.text import EOS, PAD, SOS, UNK, BucketSampler, Vocab
 from tensortutor.text import load_multi30k, progress_bar
 
-# "cuda", a Mac's "mps", or else the CPU
-accelerator = torch.accelerator.current_accelerator(check_available=True)
-device = accelerator or torch.device("cpu")
+device = choose_device()  # "cuda" if there is an NVIDIA GPU that works, or else the CPU
 
 # %% [markdown]
 # ## The corpus

@@ -6,6 +6,9 @@
 # padded places to 0, but its result still falls when you add more padding. In the example, one real
 # label has a chance of 1 in 4, so the loss is log 4.
 #
+# The project may run this function on a GPU, so the check also runs it on a simulated one. If you
+# make a new tensor, put it on the device of `logits`.
+#
 # Hint: The padded places add nothing to the sum. What is the sum divided by?
 #
 # Hint: Divide by the number of real labels, or let `cross_entropy` leave the padding out.
@@ -42,6 +45,7 @@ def inputs(draw):
     )
 
 check(token_loss, expected, inputs, loops=False, gradients=True)
+check(token_loss, expected, inputs, probe=device_probe())
 ### BEGIN HIDDEN TESTS
 check(token_loss, expected, inputs, gradients=True, hidden="other batches")
 ### END HIDDEN TESTS
@@ -142,3 +146,11 @@ def token_loss(logits, labels):
     losses = F.cross_entropy(logits.flatten(0, 1), labels.flatten(), reduction="none")
     real = [loss for loss, label in zip(losses, labels.flatten()) if label != PAD]
     return sum(real) / len(real)
+
+# %% wrong wrong-device
+# Tutor: This works on the CPU, but not on a GPU. A new tensor is made on the CPU unless you say
+# otherwise. Give it `device=logits.device`.
+def token_loss(logits, labels):
+    weight = torch.ones(logits.shape[2])
+    weight[PAD] = 0
+    return F.cross_entropy(logits.flatten(0, 1), labels.flatten(), weight=weight)

@@ -5,6 +5,8 @@
 # infinity, in the order in which they ran. The layers and their names are `model.named_children()`,
 # but the model may call them in any order. Each returns one tensor. Leave no hook of yours behind.
 #
+# The project runs this function on a simulated GPU, so the check does that too.
+#
 # Hint: A hook is told its layer, but not the layer's name. How can it look that up?
 #
 # Hint: Make a dict from layer to name, and one hook that appends to a list. Register it on each
@@ -73,6 +75,10 @@ def probe(answer, order, x):
     require(not any(m._forward_hooks for m in model.modules()), "A hook is still on the model.")
     return found
 
+def on_gpu(answer, order, x):
+    with simulate(announce=False):
+        return probe(answer, order, x.cuda())
+
 cases = [
     (["neg", "exp", "abs", "tanh"], torch.tensor([1.0, -200.0])),
     (["tanh", "sqrt", "abs"], torch.tensor([-1.0, 2.0])),
@@ -81,6 +87,7 @@ cases = [
     (["tanh", "exp"], torch.tensor([1.0, 2.0])),
 ]
 check(bad_layers, expected, cases, probe=probe)
+check(bad_layers, expected, cases[:2], probe=on_gpu)
 ### BEGIN HIDDEN TESTS
 more = [(["tanh", "log", "abs"], torch.tensor([torch.inf, 0.0]))]
 check(bad_layers, expected, more, probe=probe, hidden="a bad input")
@@ -142,3 +149,8 @@ def bad_layers(model, x):
 # %% wrong items-lost
 # Tutor: Only the first bad layer is listed. Return them all.
 # Replace: return found -> return found[:1]
+
+# %% wrong wrong-device
+# Tutor: This works on the CPU, but not on a GPU, because NumPy cannot read a GPU's memory. Test the
+# output with a function of torch.
+# Replace: not output.isfinite().all() -> not (abs(output.detach().numpy()) < torch.inf).all()

@@ -6,6 +6,9 @@
 # gives to the right class. Return the mean loss as a 0-dim tensor. It must be correct even when the
 # right class scores hundreds less than another, so that `p` would underflow to 0.
 #
+# The project runs this function on a simulated GPU, so the check does that too. If you make a new
+# tensor, put it on the device of `scores`.
+#
 # Hint: Can you get the logarithms of the probabilities without computing the probabilities first?
 #
 # Hint: After `log_softmax` along the classes, pick one entry from each row, as in chapter 02.
@@ -44,6 +47,7 @@ check(
     label_loss, expected, cases, loops=False, gradients=True,
     without=["cross_entropy", "nll_loss"],
 )
+check(label_loss, expected, unsure, probe=device_probe())
 ### BEGIN HIDDEN TESTS
 check(
     label_loss, expected, cases, loops=False, gradients=True,
@@ -96,3 +100,10 @@ def label_loss(scores, labels):
 def label_loss(scores, labels):
     rows = zip(scores, labels)
     return torch.stack([row.logsumexp(0) - row[label] for row, label in rows]).mean()
+
+# %% wrong wrong-device
+# Tutor: This works on the CPU, but not on a GPU. A new tensor is made on the CPU unless you say
+# otherwise. Give it `device=scores.device`.
+def label_loss(scores, labels):
+    is_right = torch.arange(scores.shape[1]) == labels[:, None]
+    return -scores.log_softmax(1)[is_right].mean()

@@ -25,7 +25,7 @@ from torch import nn
 from torch.utils.checkpoint import checkpoint
 
 from tensortutor import check, require, show, tabulate
-from tensortutor.devices import simulate
+from tensortutor.devices import device_probe, simulate
 
 # %% [markdown]
 # ## A float, bit by bit

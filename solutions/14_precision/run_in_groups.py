@@ -3,7 +3,7 @@
 #
 # `blocks` is an `nn.Sequential`. Return the same result as `blocks(x)`, but run the blocks in
 # groups of `size`, with one call of `checkpoint` for each group. The last group may be shorter, and
-# is checkpointed too. The weights must get their usual gradients.
+# is checkpointed too. The weights must get their usual gradients. `blocks` and `x` are on the GPU.
 #
 # Hint: Where does each group start? What does `checkpoint` need: a result, or something that it can
 # call?

@@ -477,9 +477,9 @@ for images, labels in DataLoader(TensorDataset(*training), batch_size=50):
     optimizer.step()
 
 # %% [markdown]
-# For a script of your own, run `tensortutor watch train.py` in a terminal. `watch` knows only
-# common bugs, so a run with no report can still be wrong. That is why you should reason first. One
-# bug can also give several reports.
+# For a script of your own, run `tensortutor watch train.py` in a terminal, on a computer where the
+# course is installed. `watch` knows only common bugs, so a run with no report can still be wrong.
+# That is why you should reason first. One bug can also give several reports.
 #
 # Each of the next three exercises is a whole training script with one silent bug. To add a cell for
 # your trials, click on the answer cell and then on **+** in the toolbar.

@@ -7,6 +7,7 @@ passes marks on and applies CUDA's `rules`. What no mode can reach is patched fo
 
 from tensortutor.devices.events import Event
 from tensortutor.devices.probes import device_probe, require_device, require_traffic
+from tensortutor.devices.real_cards import choose_device, try_gpus
 from tensortutor.devices.refusals import NotSimulated
 from tensortutor.devices.simulation import Simulation, simulate, simulate_if_needed
 from tensortutor.devices.state import simulating
@@ -15,10 +16,12 @@ __all__ = [
     "Event",
     "NotSimulated",
     "Simulation",
+    "choose_device",
     "device_probe",
     "require_device",
     "require_traffic",
     "simulate",
     "simulate_if_needed",
     "simulating",
+    "try_gpus",
 ]

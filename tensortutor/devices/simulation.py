@@ -13,6 +13,7 @@ from tensortutor.devices import autocast, internals, memory, runtime, threads
 from tensortutor.devices.events import Event, size_text
 from tensortutor.devices.machine import MOST_CARDS, Machine, machine
 from tensortutor.devices.patching import Patches
+from tensortutor.devices.real_cards import try_gpus
 from tensortutor.devices.state import driver, simulating
 from tensortutor.words import large_count
 
@@ -184,8 +185,11 @@ def simulate(
 
 
 def simulate_if_needed(cards: int = 1) -> None:
-    """Use real GPUs if there are that many, and otherwise simulate from here on. Says which."""
-    if not (torch.cuda.is_available() and torch.cuda.device_count() >= cards):
+    """Use real GPUs if that many work, and otherwise simulate from here on. Says which."""
+    trial = try_gpus(cards)
+    if trial.problem:
+        print(trial.problem)
+    if not trial.works:
         simulate(announce=False, cards=cards if cards > 1 else None).start()
         torch.cuda.init()
     if simulating():

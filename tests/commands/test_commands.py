@@ -54,6 +54,17 @@ def test_doctor_names_what_is_missing_and_the_fix(tmp_path, monkeypatch):
         assert part in result.output
 
 
+def test_doctor_does_not_trust_a_card_that_runs_nothing(monkeypatch):
+    def fail(*sizes, device):
+        raise RuntimeError("CUDA error: no kernel image is available for execution on the device")
+
+    monkeypatch.setattr("torch.cuda.is_available", lambda: True)
+    monkeypatch.setattr("torch.cuda.device_count", lambda: 1)
+    monkeypatch.setattr("torch.ones", fail)
+    result = tensortutor("doctor")
+    assert result.exit_code == 0 and "✗ GPU" in result.output and "too old" in result.output
+
+
 @pytest.mark.slow
 def test_a_course_can_be_made_without_activating_the_environment(tmp_path):
     command = [sys.executable, "-m", "grader", "course", "init", tmp_path, "--chapters", "1"]

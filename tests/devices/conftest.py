@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from tensortutor.devices import simulate
+from tensortutor.devices import simulate, try_gpus
 
 
 @pytest.fixture(params=["simulator", "real"])
@@ -12,8 +12,8 @@ def cuda(request):
             torch.manual_seed(0)
             yield
         return
-    if not torch.cuda.is_available():
-        pytest.skip("no CUDA card")
+    if not (trial := try_gpus()).works:
+        pytest.skip(trial.problem or "no CUDA card")
     torch.manual_seed(0)
     with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
         yield

@@ -12,15 +12,15 @@ import pytest
 import torch
 from torch import nn
 
-from tensortutor.devices import simulate
+from tensortutor.devices import simulate, try_gpus
 
 FIRST, SECOND = torch.device("cuda:0"), torch.device("cuda:1")
 
 
 @pytest.fixture(params=["simulator", "real"])
 def kind(request):
-    if request.param == "real" and torch.cuda.device_count() < 2:
-        pytest.skip("fewer than two CUDA cards")
+    if request.param == "real" and not (trial := try_gpus(2)).works:
+        pytest.skip(trial.problem or "fewer than two CUDA cards")
     return request.param
 
 

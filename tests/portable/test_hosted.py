@@ -75,7 +75,7 @@ def test_a_missing_library_is_added_and_none_is_replaced(portable, hosted, tmp_p
         publish(index, "sacrebleu", "2", ["backcall>=99"])
         assert "fail" not in host.run(loader)[1]
         assert host.run("%run -m sacrebleu") == (True, "1\n")
-        assert "written for PyTorch 99.0" in host.run(loader.replace("(2, 11)", "(99, 0)"))[1]
+        assert "written for PyTorch 99.0" in host.run(loader.replace("(2, 10)", "(99, 0)"))[1]
 
 
 def test_a_handouts_notebook_brings_its_side_files(hosted, tmp_path):
