@@ -89,6 +89,12 @@ class Code:
         return self._runner.run(self.tree, case, self._is_edited)
 
 
+def _end_of(function: ast.Lambda, ends: set[Any]) -> tuple[int | None, int | None]:
+    """Python 3.12 records no columns for a lambda that returns a constant."""
+    is_unplaced = isinstance(function.body, ast.Constant) and not any(column for _, column in ends)
+    return function.end_lineno, 0 if is_unplaced else function.end_col_offset
+
+
 def code_of(task: Task, observer: Observer | None = None) -> Code | None:
     """The answer and the helpers that it calls in its cell. None if their text is not known.
 
@@ -109,7 +115,7 @@ def code_of(task: Task, observer: Observer | None = None) -> Code | None:
         and getattr(node, "name", "<lambda>") == name
         and node.lineno - len(getattr(node, "decorator_list", ())) <= code.co_firstlineno
         and code.co_firstlineno <= (node.end_lineno or 0)
-        and (name != "<lambda>" or (node.end_lineno, node.end_col_offset) in ends)
+        and (not isinstance(node, ast.Lambda) or _end_of(node, ends) in ends)
     ][:1]
     if not found:
         return None

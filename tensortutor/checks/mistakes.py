@@ -21,7 +21,7 @@ from torch.nn.parameter import is_lazy
 from tensortutor.checks.cases import UNKNOWN
 from tensortutor.checks.compare import compare, plain
 from tensortutor.checks.task import Task, Trial
-from tensortutor.errors import diagnose
+from tensortutor.errors import diagnose, message_of
 from tensortutor.exercises import Mistake
 
 Fingerprint = str | dict[str, str]
@@ -157,7 +157,7 @@ def _same_numbers(first: Any, second: Any) -> bool:
 
 
 def _error_traits(error: BaseException) -> str:
-    message = str(error).strip().partition("\n")[0][:300]
+    message = message_of(error).strip().partition("\n")[0][:300]
     if getattr(error, "cause", None):
         return re.sub(r"\d+", "", message)
     sizes = sorted(set(re.findall(r"(?<![\w.])\d+(?!\w|\.\d)", message)))

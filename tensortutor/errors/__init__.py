@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from tensortutor.errors.rule import Explanation
 
-__all__ = ["diagnose", "explain"]
+__all__ = ["diagnose", "explain", "message_of"]
 
 
 def explain(error: BaseException) -> str | None:
@@ -15,6 +15,13 @@ def explain(error: BaseException) -> str | None:
     """
     explanation = diagnose(error)
     return None if explanation is None else str(explanation)
+
+
+def message_of(error: BaseException) -> str:
+    """`str(error)`, in the wording that rules and fingerprints know from the pinned torch."""
+    from tensortutor.errors.failure import Failure
+
+    return Failure(error).text if type(error) is TypeError else str(error)
 
 
 def diagnose(error: BaseException) -> "Explanation | None":

@@ -16,6 +16,7 @@ from tensortutor.errors.values import (
     named_parts,
     shape_of,
 )
+from tensortutor.errors.wording import usual_wording
 from tensortutor.words import listing
 
 _LIBRARIES = {"torch", "numpy", "matplotlib", "spacy", "tokenizers", "tensortutor", "IPython"}
@@ -33,10 +34,6 @@ class Failure:
         self.error = error
         # A C++ cell's error quotes its own line, and the Python frames only lead to the cell.
         self.in_cpp = is_a(error, "tensortutor.cpp.errors", "CppError")
-        text = str(error).partition("\nat line ")[0] if self.in_cpp else str(error)
-        if len(text) > _MESSAGE_LIMIT:  # Workers and TorchScript put the real message last.
-            text = f"{text[: _MESSAGE_LIMIT // 2]} {text[-_MESSAGE_LIMIT // 2 :]}"
-        self.message = f"{type(error).__name__}: {' '.join(text.split())}"
         self._learner: TracebackType | None = None
         self._below: list[FrameType] = []
         self.frames: list[FrameType] = []
@@ -48,6 +45,28 @@ class Failure:
             else:
                 self._learner, self._below = step, []
             step = step.tb_next
+        text = str(error).partition("\nat line ")[0] if self.in_cpp else str(error)
+        self.text = text = usual_wording(text, self._first_non_integer)
+        if len(text) > _MESSAGE_LIMIT:  # Workers and TorchScript put the real message last.
+            text = f"{text[: _MESSAGE_LIMIT // 2]} {text[-_MESSAGE_LIMIT // 2 :]}"
+        self.message = f"{type(error).__name__}: {' '.join(text.split())}"
+
+    def _first_non_integer(self) -> str:
+        """The type of what stands where a size should, in a tuple or in the call of a layer."""
+        for operand in [*self.args, *self.site.keywords.values()]:
+            if isinstance(operand.node, ast.List | ast.Tuple) and operand.node.elts:
+                operand = self.site.read(operand.node.elts[0])
+            elif type(operand.value) in (list, tuple) and operand.value:
+                operand = Operand(operand.node, operand.value[0])
+            elif not self.came_from_library:
+                continue
+            if isinstance(getattr(operand.node, "op", None), ast.Div):
+                return "float"
+            if isinstance(operand.node, ast.Dict):
+                return "dict"
+            if type(operand.value) is not int:
+                return "" if operand.value is UNKNOWN else type(operand.value).__name__
+        return ""
 
     @cached_property
     def site(self) -> Site:

@@ -76,7 +76,7 @@ def _run(jobs: dict[str, Callable[[Path], Any]], timeout: float) -> list[Any]:
             return _results(workers, timeout)
         finally:
             for stem in workers:
-                print(_written(stem, ".out"), end="")
+                print(_without_greetings(_written(stem, ".out")), end="")
 
 
 def _start(stem: Path, stack: ExitStack) -> subprocess.Popen[bytes]:
@@ -128,6 +128,18 @@ def _results(workers: dict[Path, subprocess.Popen[bytes]], timeout: float) -> li
                 error.add_note(_written(stem, ".err")[-6000:])
                 raise error
     return [results[stem] for stem in workers]
+
+
+def _without_greetings(printed: str) -> str:
+    """On torch 2.10, gloo prints a line for each rank. Under `torchrun` they run into each other."""
+    kept, unfinished = [], 0
+    for line in printed.splitlines(keepends=True):
+        unfinished += line.count("[Gloo] Rank ")
+        if unfinished:
+            unfinished -= 1
+        else:
+            kept.append(line)
+    return "".join(kept)
 
 
 def _written(stem: Path, suffix: str) -> str:

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 import torch
 from torch.overrides import TorchFunctionMode
+from torch.utils._python_dispatch import TorchDispatchMode
 
 from tensortutor.cpp.toolchain import find_libtorch
 from tensortutor.devices import NotSimulated, simulate, simulate_if_needed, simulating
@@ -39,7 +40,7 @@ def test_counts_and_causes(gpu):
         ("torch.nn.Linear(2, 2).cuda()", (2, 0, 2)),
         ("x[[0, 1]]", (1, 0, 1)),
         ("x[x > 0]", (0, 0, 1)),
-        ("x[0] = 5", (1, 0, 1)),
+        ("x[0] = torch.tensor(5.0)", (1, 0, 1)),
         ("repr(x), f'{x}', x.tolist(), x.numpy(force=True)", (0, 4, 4)),
         ("torch.tensor(list(x))", (0, 3, 3)),
         ("torch.save(x, io.BytesIO())", (0, 1, 1)),
@@ -50,6 +51,23 @@ def test_counts_and_causes(gpu):
 def test_what_counts(gpu, code, expected):
     exec(code, {"torch": torch, "io": io, "x": torch.ones(3, device="cuda")})
     assert (gpu.to_device, gpu.to_host, gpu.syncs) == expected
+
+
+def test_an_assigned_number_travels_if_this_torch_copies_it():
+    """Torch 2.13 makes a CPU tensor of it. Torch 2.16 hands the number to `fill_`."""
+    operators = []
+
+    class Recorder(TorchDispatchMode):
+        def __torch_dispatch__(self, operator, types, args=(), kwargs=None):
+            operators.append(operator)
+            return operator(*args, **(kwargs or {}))
+
+    with Recorder():
+        torch.ones(3)[0] = 5
+    copies = operators.count(torch.ops.aten.copy_.default)
+    with simulate() as gpu:
+        torch.ones(3, device="cuda")[0] = 5
+    assert (gpu.to_device, gpu.to_host, gpu.syncs) == (copies, 0, copies)
 
 
 def test_a_training_step_needs_no_transfer(gpu):

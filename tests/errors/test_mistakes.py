@@ -32,7 +32,12 @@ def test_mistake_is_explained(kind, code):
         pytest.skip("not a mistake on a machine with a GPU")
     if kind in ("cuda-not-built", "no-accelerator") and torch.backends.cuda.is_built():
         kind = "no-gpu-found"  # The same code fails for another reason, with another fix.
+    if kind == "dataset-lengths-differ" and torch.__version__ < "2.11":
+        pytest.skip("torch 2.10 accepts tensors of different lengths")
     error = provoke(code)
+    if re.search(r"jit\.(trace|script|load)", code) and not hasattr(torch.jit, "trace"):
+        kind = "no-such-function"
+        assert "dropped TorchScript" in explain(error)
     explanation = diagnose(error)
     assert explanation is not None, repr(error)
     assert explanation.kind == kind

@@ -144,6 +144,12 @@ def no_such_function(f: Failure, module: str, name: str) -> Advice:
     if "cannot import" in f.message:
         module, name = name, module
     cause = f"`{module}` has no `{name}`."
+    if module == "torch.jit" and not hasattr(sys.modules[module], "trace"):
+        return (
+            f"{cause} This version of PyTorch has dropped TorchScript.",
+            "Use `torch.export.export(model, (x,))`, with `torch.export.save` and "
+            "`torch.export.load`. A TorchScript file needs an older PyTorch.",
+        )
     close = _closest(name, dir(sys.modules[module]))
     if close.lower() == name.lower():
         return cause, f"Letter case matters: write `{module}.{close}`."
