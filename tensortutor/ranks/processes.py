@@ -131,7 +131,7 @@ def _results(workers: dict[Path, subprocess.Popen[bytes]], timeout: float) -> li
 
 
 def _without_greetings(printed: str) -> str:
-    """On torch 2.10, gloo prints a line for each rank. Under `torchrun` they run into each other."""
+    """On torch 2.10, gloo prints a line for each rank. Under `torchrun` these get mixed."""
     kept, unfinished = [], 0
     for line in printed.splitlines(keepends=True):
         unfinished += line.count("[Gloo] Rank ")
