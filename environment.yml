@@ -54,6 +54,7 @@ dependencies:
   - python-build
   - ruff
   - transformers>=5
+  - uv
   - pip:
       - furo
       - import-linter

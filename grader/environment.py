@@ -5,6 +5,7 @@ Python 3.6 knows, so that a Python which is too old gets as far as being told so
 """
 
 import argparse
+import ast
 import hashlib
 import json
 import os
@@ -15,7 +16,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Iterator, List, Sequence, Tuple
+from typing import Dict, Iterator, List, Sequence, Tuple
 
 OLDEST_PYTHON, NEWEST_PYTHON, OLDEST_TORCH = (3, 11), (3, 15), (2, 10)
 CPU_INDEX = "https://download.pytorch.org/whl/cpu"
@@ -25,6 +26,18 @@ SEE_PORTABLE = (
 )
 # Windows allows a folder's path 247 characters, and torch needs 175 below the environment.
 _LONGEST_PATH_ON_WINDOWS = 70
+# uv reads none of pip's settings, such as a school's mirror. These variables tell it the same.
+_UV_VARIABLES = {
+    "index-url": "UV_INDEX_URL",
+    "extra-index-url": "UV_EXTRA_INDEX_URL",
+    "find-links": "UV_FIND_LINKS",
+    "trusted-host": "UV_INSECURE_HOST",
+    "cert": "SSL_CERT_FILE",
+    "client-cert": "SSL_CLIENT_CERT",
+    "proxy": "ALL_PROXY",
+    "timeout": "UV_HTTP_TIMEOUT",
+    "default-timeout": "UV_HTTP_TIMEOUT",
+}
 _STAMP = "tensortutor.json"
 _VERSION = "import platform; print(platform.python_version(), platform.machine())"
 _TORCH = "from importlib.metadata import version; print(version('torch'))"
@@ -66,11 +79,11 @@ class Environment:
         elif stamp.get("digest") == digest and {*extras} <= {*stamp.get("extras", ())}:
             return False
         print(
-            f"Installing PyTorch and JupyterLab into {self.folder}. This takes some minutes, once.",
+            f"Installing PyTorch and JupyterLab into {self.folder}. This is done only once.",
             file=sys.stderr,  # Unlike stdout, it takes any character that a path may have.
         )
         extras = sorted({*extras, *stamp.get("extras", ())})
-        self._install(project, constraints, extras)
+        self._install(project, constraints.resolve(), extras)
         if subprocess.call([self.python, "-I", "-c", "import torch, jupyterlab"]):
             self._write_stamp(digest="")
             raise SetupError(
@@ -107,23 +120,21 @@ class Environment:
         self.folder.mkdir(parents=True, exist_ok=True)
         self._write_stamp(digest="")
         # The running Python may be that of the folder which has just gone.
-        _run(getattr(sys, "_base_executable", sys.executable), "-m", "venv", self.folder)
+        python = getattr(sys, "_base_executable", sys.executable)
+        _require(subprocess.call([python, "-m", "venv", str(self.folder)]))
 
     def _install(self, project: Path, constraints: Path, extras: Sequence[str]) -> None:
-        (pinned,) = re.findall(r"(?m)^torch==([\d.]+)", constraints.read_text(encoding="utf-8"))
-        options: List[object] = ["--prefer-binary"]
-        if self._provide_torch(pinned):
-            options += ["--constraint", constraints]
+        options = ["--only-binary=:all:"]
+        if self._provide_torch(constraints):
+            options += ["--constraint", constraints.as_uri()]  # uv would split a path at spaces.
+        # A later wheel has the same version number, so uv must be told to replace the last.
+        options.append("--editable" if project.is_dir() else "--reinstall-package=tensortutor")
         target = f"{project}[{','.join(extras)}]" if extras else project
-        if project.is_dir():
-            self._pip_install(*options, "--editable", target)
-        else:
-            # A later wheel has the same version number, so pip must be told to replace the last.
-            self._pip_install("--quiet", "--force-reinstall", "--no-deps", project)
-            self._pip_install(*options, target)
+        _require(self._uv_install(constraints, *options, target))
 
-    def _provide_torch(self, pinned: str) -> bool:
+    def _provide_torch(self, constraints: Path) -> bool:
         """Install the CPU build where that is best. Returns whether the pinned versions apply."""
+        (pinned,) = re.findall(r"(?m)^torch==([\d.]+)", constraints.read_text(encoding="utf-8"))
         installed = self._torch()
         if installed == pinned:
             return True
@@ -143,7 +154,8 @@ class Environment:
                 "versions are taken. A few outputs will differ from the stored ones.",
                 flush=True,
             )
-        if wants_cpu_build() and not self._install_cpu_build(pinned if fits else "", offered):
+        version = pinned if fits else ""
+        if wants_cpu_build() and not self._install_cpu_build(version, offered, constraints):
             print(
                 "PyTorch's CPU build is out of reach, so its default build is taken, with some "
                 "gigabytes of CUDA libraries.",
@@ -151,7 +163,7 @@ class Environment:
             )
         return fits
 
-    def _install_cpu_build(self, version: str, offered: List[str]) -> bool:
+    def _install_cpu_build(self, version: str, offered: List[str], constraints: Path) -> bool:
         def choose(versions: List[str]) -> str:
             return next((v for v in versions if v.endswith(f"{version}+cpu")), "")
 
@@ -161,8 +173,8 @@ class Environment:
             source = ["--index-url", index]
             offered = self._torch_versions(*source, "--retries=0", "--timeout=5")
         build = choose(offered)
-        command = self._pip("install", "--no-deps", *source, f"torch=={build}")
-        return bool(build) and subprocess.call(command) == 0
+        options = ["--no-deps", *source, f"torch=={build}"]
+        return bool(build) and self._uv_install(constraints, *options) == 0
 
     def _version(self) -> str:
         return _output(self.python, "-I", "-c", _VERSION)
@@ -183,8 +195,36 @@ class Environment:
     def _pip_output(self, *arguments: str) -> str:
         return _output(*self._pip(*arguments))
 
-    def _pip_install(self, *arguments: object) -> None:
-        _run(*self._pip("install"), *arguments)
+    def _uv_install(self, constraints: Path, *arguments: object) -> int:
+        """uv installs several times as fast as pip, so pip fetches only uv itself."""
+        uv = [str(self.python), "-I", "-m", "uv"]
+        if not _output(*uv, "--version"):
+            fetch = self._pip("install", "--quiet", "--constraint", str(constraints), "uv")
+            _require(subprocess.call(fetch))
+        settings = self._pip_settings()
+        variables = {
+            variable: ("," if name == "find-links" else " ").join(settings[name].split())
+            for name, variable in _UV_VARIABLES.items()
+            if name in settings
+        }
+        # As pip does, it takes the best version of any index, and trusts the system's certificates.
+        options = [
+            f"--python={self.python}",
+            "--index-strategy=unsafe-best-match",
+            "--system-certs",
+        ]
+        if settings.get("no-index", "").lower() in ("1", "on", "true", "yes"):
+            options.append("--no-index")
+        command = [*uv, "pip", "install", *options, *map(str, arguments)]
+        return subprocess.call(command, env={**variables, **os.environ})
+
+    def _pip_settings(self) -> Dict[str, str]:
+        listing = self._pip_output("config", "list")
+        return {
+            name: ast.literal_eval(value)
+            for section in ("global", "install", ":env:")  # The last one counts.
+            for name, value in re.findall(rf"(?m)^{section}\.([\w-]+)=(.*\S)", listing)
+        }
 
     def _read_stamp(self) -> dict:
         try:
@@ -249,8 +289,8 @@ def _output(*command: object) -> str:
     return printed.decode(errors="replace").strip()
 
 
-def _run(*command: object) -> None:
-    if subprocess.call(list(map(str, command))):
+def _require(status: int) -> None:
+    if status:
         raise SetupError("Set-up stopped at the error above. Fix it, and run this command again.")
 
 

@@ -1,4 +1,4 @@
-"""Setting up .venv, with the real venv and pip, and an index of tiny stand-ins for the packages."""
+"""Setting up .venv, with the real venv, pip and uv, and an index of tiny stand-in packages."""
 
 import ast
 import platform
@@ -12,6 +12,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
+import uv
 from command_support import write
 from wheel_support import make_wheel, publish, use_only
 
@@ -26,10 +27,16 @@ class Machine:
     def __init__(self, home):
         self.index, self.cpu_index = home / "index", home / "cpu"
         self.venv = Environment(home / "my course" / ".venv")
-        self.wheel = make_wheel(home, "course", "1", ["torch>=2.11", "jupyterlab"])
-        self.pins = write(home / "constraints.txt", "jupyterlab==4.0\ntorch==2.13.0\n")
+        self.wheel = make_wheel(
+            home / "my course", "tensortutor", "1", ["torch>=2.11", "jupyterlab"]
+        )
+        self.pins = write(
+            home / "my course" / "constraints.txt", "jupyterlab==4.0\ntorch==2.13.0\n"
+        )
         for version in ("4.0", "4.1"):
             publish(self.index, "jupyterlab", version)
+        run_uv = f"import os, sys; os.execv({uv.find_uv_bin()!r}, ['uv', *sys.argv[1:]])"
+        publish(self.index, "uv", "1", code=run_uv)
 
     def offer(self, *versions):
         for version in versions:
@@ -88,6 +95,33 @@ def test_a_failed_set_up_is_begun_afresh_and_does_without_the_cpu_index(
         machine.prepare()
     assert machine.versions() == ["2.13.0", "4.0"] and not litter.exists()
     assert "CPU build is out of reach" in capfd.readouterr().out
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        "[global]\nindex-url = {index}",
+        "[global]\nindex-url = {empty}\nextra-index-url =\n  {empty}\n  {index}",
+        "[global]\nno-index = yes\nfind-links =\n  {index}/uv\n  {index}/torch\n  {index}/jupyterlab",
+    ],
+)
+def test_packages_come_from_where_pip_is_told_to_look(machine, monkeypatch, tmp_path, settings):
+    machine.offer("2.13.0")
+    (tmp_path / "empty").mkdir()
+    text = settings.format(index=machine.index.as_uri(), empty=(tmp_path / "empty").as_uri())
+    monkeypatch.setenv("PIP_CONFIG_FILE", str(write(tmp_path / "pip.conf", text)))
+    monkeypatch.delenv("PIP_INDEX_URL")
+    monkeypatch.setattr(environment, "wants_cpu_build", lambda: False)
+    assert machine.prepare() and machine.versions() == ["2.13.0", "4.0"]
+
+
+def test_a_later_wheel_replaces_one_of_the_same_version(machine):
+    machine.offer("2.13.0", "2.13.0+cpu")
+    machine.prepare()
+    make_wheel(machine.wheel.parent, "tensortutor", "1", ["torch", "jupyterlab"], "print('new')")
+    assert machine.prepare()
+    command = [machine.venv.python, "-I", "-m", "tensortutor"]
+    assert subprocess.check_output(command, text=True) == "new\n"
 
 
 def finished(machine):

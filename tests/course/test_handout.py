@@ -5,6 +5,7 @@ import site
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -104,19 +105,20 @@ def test_a_student_sets_up_with_one_command_and_gets_the_class_edition(course, t
     run("course", "handout", course, "--out", tmp_path / "h.zip")
     zipfile.ZipFile(tmp_path / "h.zip").extractall(tmp_path / "laptop")
     home = tmp_path / "laptop" / "maths"
-    # The new environment borrows this one's libraries, so that pip need not fetch PyTorch.
+    # The new environment borrows this one's libraries, so that PyTorch need not be fetched.
     python = f"python{sys.version_info.major}.{sys.version_info.minor}"
-    write(
-        home / ".venv" / "lib" / python / "site-packages" / "libraries.pth",
-        site.getsitepackages()[0],
-    )
+    packages, ours = home / ".venv" / "lib" / python / "site-packages", site.getsitepackages()[0]
+    write(packages / "libraries.pth", ours)
+    for facts in Path(ours).glob("*.dist-info/METADATA"):
+        if not facts.parent.name.startswith(("pip-", "tensortutor-")):
+            write(packages / facts.relative_to(ours), facts.read_bytes())
     subprocess.run([sys.executable, "-m", "venv", home / ".venv"], check=True)
 
     def start(*arguments):
         done = subprocess.run(
             [sys.executable, "start.py", *arguments],
             cwd=home,
-            env={**os.environ, "PIP_NO_INDEX": "1", "PIP_NO_COMPILE": "0", "PYTHONPATH": ""},
+            env={**os.environ, "PIP_NO_INDEX": "1", "PYTHONPATH": ""},
             capture_output=True,
             text=True,
             timeout=900,
