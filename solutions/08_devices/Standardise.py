@@ -42,9 +42,7 @@ def probe(answer, mean, std, x):
     with simulate(announce=False):
         layer = answer(mean, std)
         require_device(layer.state_dict(), "cpu", "The new layer")
-        require(
-            not list(layer.parameters()), "An optimizer would train these: they are parameters."
-        )
+        require(not list(layer.parameters()), "The statistics are listed as parameters.")
         result = layer.to("cuda")(x.cuda())
         saved = sorted(layer.state_dict())
         require(saved, "The `state_dict` is empty.")

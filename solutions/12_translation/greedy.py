@@ -50,7 +50,8 @@ def with_scripted_model(greedy, script, limit):
         require(len(so_far) <= len(script), "`step` was called after `limit` rows were added.")
         right = expected(script, limit)[: len(so_far)].tolist()
         given = so_far[: len(right)].tolist()
-        require(given == right, f"`step` was given {given}, but the ids so far are {right}.")
+        needs = f"it needs all the ids so far, starting with {right}"
+        require(given == right, f"`step` was given {given}, but {needs}.")
         return F.one_hot(script[len(so_far) - 1], 9) - 2.0
 
     return greedy(step, count, limit)
