@@ -43,7 +43,9 @@ def make_class(course: Path, chapter: str, size: int) -> list[str]:
                 lines = [line for line in lines if not line.endswith(" SOLUTION")]
                 # A comment of its own, so that no cache of compiled cells has the answer.
                 comment = f"{'#' if exercise.answer.is_python else '//'} {student} {course}"
-                cell["source"] = "\n".join([*lines, comment])
+                # In C++ it counts only inside the function.
+                lines.insert(len(lines) if exercise.answer.is_python else -1, comment)
+                cell["source"] = "\n".join(lines)
         folder = course / "submitted" / student / chapter
         folder.mkdir(parents=True)
         (folder / f"{chapter}.ipynb").write_text(json.dumps(notebook, indent=1), "utf-8")
@@ -112,7 +114,7 @@ def compare(scratch: Path, chapter: str, size: int, peers: int) -> list[Row]:
 @click.command()
 @click.option("--submissions", default=60, show_default=True, help="The class that both grade.")
 @click.option("--large", default=600, show_default=True, help="A class for ours alone; 0 for none.")
-@click.option("--cpp", default=4, show_default=True, help="A class in C++; 0 for none.")
+@click.option("--cpp", default=20, show_default=True, help="A class in C++; 0 for none.")
 @click.option("--peers", default=2, type=click.IntRange(0, 2), help="Most stock processes to try.")
 def main(submissions: int, large: int, cpp: int, peers: int) -> None:
     print("| Chapter | Grader | Submissions | Wall time | Each | Times ours | Peak memory |")

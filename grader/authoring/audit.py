@@ -63,6 +63,7 @@ def audit_chapter(
     learner = {cell.id: cell.source for cell in released.cells}
     public = read_exercises(files[file_name(chapter.id)]) if files else {}
     exercises = [each for each in chapter.exercises if not only or each.name in only]
+    runner.compile(exercises)
     audit = Audit(chapter.id, len(exercises))
     if strict and not only:
         audit.problems += [f"{source}: {each}" for each in standard.chapter_shortfalls(chapter)]

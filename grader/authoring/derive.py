@@ -53,6 +53,7 @@ def derive(
     from grader.authoring.exercise_runner import ExerciseRunner
 
     runner = runner or ExerciseRunner(chapter)
+    runner.compile(lacking(chapter, known))
     derived, problems = dict(known), []
     for exercise in lacking(chapter, known):
         try:

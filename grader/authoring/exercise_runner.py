@@ -13,6 +13,7 @@ from traitlets.config import Config
 from grader.authoring.cells import Cell, SourceError
 from grader.authoring.exercise import ExerciseSource
 from grader.authoring.source import Chapter
+from tensortutor import cpp
 from tensortutor.checks import CheckFailed
 from tensortutor.checks.cases import Case
 from tensortutor.checks.check import plan_check, run_trials
@@ -42,6 +43,11 @@ class ExerciseRunner:
         self._numbers = count()
         self._run_given(chapter.setup)
         self._after_setup = dict(self._shell.user_ns)
+
+    def compile(self, exercises: list[ExerciseSource]) -> None:
+        """Samples in C++ compile much sooner together than one by one."""
+        samples = (cell for each in exercises for cell in (each.answer, *each.twins, *each.wrongs))
+        cpp.compile_together(cell.source for cell in samples)
 
     def answered(self, exercise: ExerciseSource, answer: str) -> dict[str, Any]:
         """The namespace, once the exercise's given cell and this answer have run."""

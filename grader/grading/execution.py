@@ -40,6 +40,7 @@ class Execution:
         """The outcome of each part that runs. `others_follow`: more notebooks run in this box."""
         steps, tests = self.plan.steps, self.plan.judged_steps
         self.box.begin_notebook()
+        self._compile_cpp()
 
         # Hidden checks come last, so that nothing a student sees is written after their inputs.
         # The next notebook must get no file that could hold them, so then they wait for the replay.
@@ -68,6 +69,27 @@ class Execution:
                 if step.part == step.retry_for:
                     outcome.notes.append("It passed with definitions from further down.")
         return outcomes
+
+    def _compile_cpp(self) -> None:
+        """Fill the box's own cache. That has a process to itself, so a failure costs no answer."""
+        sources = [
+            part.cell.source for part in self.plan.parts if part.runs and part.role != "test"
+        ]
+        cells = [source for source in sources if source.lstrip().startswith("%%cpp")]
+        if len(cells) < 2:
+            return
+        process = self.box.start()
+        try:
+            self.box.greet(process, self.plan.meant)
+            process.start_clock(self.box.limits.cell_seconds)
+            code = f"from tensortutor import cpp; cpp.compile_together({cells!r})"
+            process.send(RunCell("c++", code))
+            while isinstance(message := process.receive()[0], Output):
+                pass
+        finally:
+            ending = process.end()
+        if ending.limit or not isinstance(message, Done):
+            self.box.begin_notebook()  # What it left may fill the disk.
 
     def _outcome(self, step: Step) -> Outcome:
         return self.results.get(step, Outcome())

@@ -4,6 +4,7 @@ Importing this package loads neither torch nor IPython, and starts nothing.
 """
 
 import threading
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -30,6 +31,7 @@ __all__ = [
     "MachineFault",
     "MemoryFault",
     "TimeLimit",
+    "compile_together",
     "compiler",
     "prepare",
     "prepare_in_background",
@@ -72,6 +74,16 @@ def run(source: str, options: str = "", namespace: dict[str, Any] | None = None)
     namespace = {} if namespace is None else namespace
     run_cell(source, options, namespace)
     return namespace
+
+
+def compile_together(cells: Iterable[str]) -> None:
+    """Compile the `%%cpp` cells among these in a few large files, so that they run sooner later.
+
+    It runs none of their code, and changes no result. A cell's errors are reported when it runs.
+    """
+    from tensortutor.cpp import batches
+
+    batches.compile_together(cells)
 
 
 def prepare() -> Path:

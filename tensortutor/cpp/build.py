@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import json
 import re
 import subprocess
 import sys
@@ -20,7 +21,17 @@ from tensortutor.cpp.toolchain import find_compiler, find_libtorch
 
 NATIVE = Path(__file__).parent / "native"
 COMPILE_SECONDS = 600
+LIBRARY, LOG = "cell.so", "log"  # The files of a compiled cell.
 _SOURCE_LINK = "source.h"
+# Their inline functions, with all that those call, are most of the code of a typical cell.
+_LEFT_TO_HOST = (
+    "ATen/TensorIndexing.h",
+    "c10/core/Scalar.h",
+    "c10/core/SymInt.h",
+    "c10/core/TensorOptions.h",
+    "torch/csrc/api/include/torch/detail/TensorDataContainer.h",
+    "torch/csrc/autograd/generated/variable_factories.h",
+)
 _MAC = sys.platform == "darwin"
 # A cell is linked against nothing: the host that loads it already holds LibTorch.
 _SHARED = ["-shared", "-undefined", "dynamic_lookup"] if _MAC else ["-shared", "-nodefaultlibs"]
@@ -37,7 +48,7 @@ class Builder:
         # -g1 keeps line numbers, so that a crash can name its line.
         self.base = [*self.compiler.command, "-std=c++20", "-fPIC", "-g1", "-pipe", "-pthread"]
         self.base += self.torch.compile_flags
-        self.identity = (self.base, self.compiler.version, self.torch.fingerprint)
+        self.identity = (self.base, self.compiler.version, self.torch.fingerprint, _LEFT_TO_HOST)
 
     def is_prepared(self) -> bool:
         """Whether an ordinary cell would find the header and the host built."""
@@ -62,7 +73,8 @@ class Builder:
                 (folder / _SOURCE_LINK).symlink_to(NATIVE / "prelude.h")
                 command += ["-fpch-instantiate-templates", "-o", "prelude.pch"]
             else:
-                command += ["-o", "prelude.h.gch"]
+                self._write_left_to_host(folder)
+                command += ["-include", "left_to_host.h", "-o", "prelude.h.gch"]
                 # g++ reads this only if it rejects the precompiled header.
                 (folder / "prelude.h").write_text(f'#include "{NATIVE / "prelude.h"}"\n')
                 plugin = [*self.compiler.command, "-shared", "-fPIC", f"{NATIVE}/gcc_plugin.cpp"]
@@ -88,7 +100,8 @@ class Builder:
 
         def compile_worker(folder: Path, tick: Callable[[], None]) -> None:
             self._run_or_raise([*self.base, *header, "-c", NATIVE / "worker.cpp"], folder, tick)
-            self._run_or_raise([*self.base, "-c", NATIVE / "templates.cpp"], folder, tick)
+            self._write_left_to_host(folder)
+            self._run_or_raise([*self.base, "-I.", "-c", NATIVE / "templates.cpp"], folder, tick)
 
         def link(folder: Path, tick: Callable[[], None]) -> None:
             heap = NATIVE / ("heap_sanitized.cpp" if options.sanitize else "heap.cpp")
@@ -110,8 +123,45 @@ class Builder:
     def cell(self, cell: Cell, options: Options) -> tuple[Path, str]:
         """The cell as a shared library, and the compiler's warnings."""
         source = cell.translation_unit()
-        flags = [options.optimise, *(_SANITIZE if options.sanitize else [])]
-        flags += ["-Werror=return-type", "-Wuninitialized", "-iquote", "."]
+        key = self.cell_key(source, options)
+
+        def make(folder: Path) -> None:
+            result = self.compile(source, options, header, folder)
+            if result.returncode:
+                self._raise_machine_fault(result)
+                raise CompileError(diagnostics.errors(result.stdout, cell))
+            (folder / LOG).write_text(result.stdout, encoding="utf-8")
+
+        entry = self.cache.find("cell", key)
+        if entry is None:
+            header = self.header(replace(options, sanitize=False), cell.needs_all_of_torch)
+            entry = self.cache.get("cell", key, make)
+        return entry / LIBRARY, diagnostics.warnings((entry / LOG).read_text("utf-8"), cell)
+
+    def cell_key(self, source: str, options: Options) -> object:
+        local = _local_headers(source, Path.cwd(), {})
+        return self.identity, _digest("*.h"), self._cell_flags(source, options), source, local
+
+    def compile(
+        self, source: str, options: Options, flags: list[str], folder: Path
+    ) -> subprocess.CompletedProcess[str]:
+        """Make LIBRARY in `folder`. `flags` must name a header."""
+        (folder / "cell.cpp").write_text(source, encoding="utf-8", errors="replace")
+        command = [*self.base, *flags, *self._cell_flags(source, options), "cell.cpp"]
+        try:
+            return run_tool([*command, *_SHARED, "-o", LIBRARY], folder, COMPILE_SECONDS)
+        except subprocess.TimeoutExpired:
+            raise CompileError("compiling the cell took too long, and was stopped.") from None
+
+    def _cell_flags(self, source: str, options: Options) -> list[str]:
+        flags = [options.optimise, "-Werror=return-type", "-Wuninitialized"]
+        if options.sanitize:
+            flags += _SANITIZE
+        if (options.sanitize or options.optimise != "-O0") and not _MAC:
+            # The host has some of the same inline functions, but neither checked nor optimised.
+            flags += ["-Wl,-Bsymbolic-functions"]
+        if _local_headers(source, Path.cwd(), {}):  # The learner's own, beside the notebook.
+            flags += ["-iquote", str(Path.cwd())]
         if self.compiler.is_clang:
             flags += ["-ferror-limit=4", "-fno-caret-diagnostics", "-fno-color-diagnostics"]
             flags += ["-gdwarf-4", "-g1"]  # in version 5, addr2line can take one file for another
@@ -119,28 +169,14 @@ class Builder:
             flags += ["-fmax-errors=4", "-fno-diagnostics-show-caret", "-ftabstop=1"]
             flags += ["-U__SANITIZE_ADDRESS__"]  # or g++ would reject the precompiled header
             flags += ["--param", "ggc-min-heapsize=1000000"]  # a cell ends before it need collect
-        # The learner's own headers are found beside the notebook, and are part of the key.
-        local = _local_headers(source, Path.cwd(), {})
-        flags[flags.index(".")] = str(Path.cwd()) if local else "."
-        key = (self.identity, _digest("*.h"), flags, source, local)
+        return flags
 
-        def make(folder: Path) -> None:
-            (folder / "cell.cpp").write_text(source, encoding="utf-8", errors="replace")
-            command = [*self.base, *header, *flags, "cell.cpp", *_SHARED, "-o", "cell.so"]
-            try:
-                result = run_tool(command, folder, COMPILE_SECONDS)
-            except subprocess.TimeoutExpired:
-                raise CompileError("compiling the cell took too long, and was stopped.") from None
-            if result.returncode:
-                self._raise_machine_fault(result)
-                raise CompileError(diagnostics.errors(result.stdout, cell))
-            (folder / "log").write_text(result.stdout, encoding="utf-8")
-
-        entry = self.cache.find("cell", key)
-        if entry is None:
-            header = self.header(replace(options, sanitize=False), cell.needs_all_of_torch)
-            entry = self.cache.get("cell", key, make)
-        return entry / "cell.so", diagnostics.warnings((entry / "log").read_text("utf-8"), cell)
+    def _write_left_to_host(self, folder: Path) -> None:
+        """After this file, g++ generates those headers' functions only in templates.cpp."""
+        # The pragma speaks of the file that it stands in, and #line says which that is.
+        paths = [json.dumps(str(self.torch.headers / h), ensure_ascii=False) for h in _LEFT_TO_HOST]
+        lines = [f'#line 1 {path}\n#pragma interface "host"\n' for path in paths]
+        (folder / "left_to_host.h").write_text("".join(lines), encoding="utf-8")
 
     def _header_flags(self, options: Options, defines: list[str]) -> list[str]:
         # clang's header serves every -O level. g++ stores the level in it.

@@ -130,14 +130,16 @@ class Cell:
                 statements.insert(0, piece)
         return statements
 
-    def translation_unit(self) -> str:
+    def translation_unit(self, folder: str = "") -> str:
+        """`folder` goes before the file names in the compiler's messages."""
+
         def placed(piece: Piece) -> str:
             line = self.source.count("\n", 0, piece.start) + FIRST_LINE
             column = piece.start - self.source.rfind("\n", 0, piece.start) - 1
             text = self.source[piece.start : piece.end]
             if _IN_PRELUDE.match(text):
                 return ""
-            return f'#line {line} "{CELL_FILE}"\n{" " * column}{text}\n'
+            return f'#line {line} "{folder}{CELL_FILE}"\n{" " * column}{text}\n'
 
         parts = [placed(piece) for piece in self.pieces if piece not in self.statements]
         if self.statements:
@@ -148,15 +150,12 @@ class Cell:
                 if piece in self.statements or re.match(r"#\s*(?:if|el|endif)", piece.code)
             ]
             last = self.source.rstrip().count("\n") + FIRST_LINE
-            parts += ["int main() {\n", *map(placed, inside), f'#line {last} "{CELL_FILE}"\n}}\n']
+            end = f'#line {last} "{folder}{CELL_FILE}"\n}}\n'
+            parts += ["int main() {\n", *map(placed, inside), end]
         if self.functions:
-            parts.append('#line 1 "bindings"\n')
+            parts.append(f'#line 1 "{folder}bindings"\n')
             parts += [f"void tensortutor_{f.name}({_types(f)});\n" for f in self.functions]
-            parts.append('extern "C" void tensortutor_offers() {\n')
-            parts += [
-                f"TENSORTUTOR_OFFER({f.name}, tensortutor_{f.name})\n" for f in self.functions
-            ]
-            parts.append("}\n")
+            parts += [f"TENSORTUTOR_OFFER({f.name})\n" for f in self.functions]
         return "".join(parts)
 
     def quote(self, line: int, column: int | None = None) -> str:

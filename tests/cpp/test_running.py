@@ -248,9 +248,16 @@ cpp.run("std::cout << 42;", "--sanitize")"""
 
 
 @pytest.mark.skipif(not shutil.which("g++"), reason="needs g++")
-def test_gcc_behaves_like_the_default_compiler(monkeypatch):
+def test_gcc_behaves_like_the_default_compiler(monkeypatch, capsys):
     monkeypatch.setenv("CXX", "g++")
     assert cpp.run(VALUES)["round"]("", [1], 2, torch.int8) == ("}", [1], 2.0, torch.int8)
+    left_to_host = """using namespace torch::indexing;
+    auto x = torch::tensor({{1, 2}, {3, 4}}, torch::dtype(torch::kInt8)) + torch::ones({2});
+    std::cout << x.index({Ellipsis, Slice(1, None)}).sum().item().toInt();
+    torch::tensor({{1, 2}, {3}});"""
+    with pytest.raises(cpp.CppException, match=r"sub-list \{3\}.*\nat line 5"):
+        cpp.run(left_to_host)
+    assert capsys.readouterr().out == "8"
     with pytest.raises(cpp.MemoryFault, match="at line 13"):
         cpp.run(FAULTS)["dead_then_cloned"](3)
     with pytest.raises(cpp.CompileError, match="line 3") as caught:

@@ -39,6 +39,16 @@ def test_a_leak_costs_its_exercise_and_the_shared_cache_is_safe(grade):
     assert sum("The added cell" in note.text for note in notebook.notes) == 2
 
 
+def test_an_answer_cannot_lean_on_another_cell_though_both_compile_together(grade):
+    if not cpp.toolchain_status().ok:
+        pytest.skip("no C++ compiler")
+    answers = {"first": function("first", "return x + x;"), "second": SECOND}
+    leaning = answers | {"second": function("second", "return first(x);")}
+    for work, points in ((answers, [1, 2]), (leaning, [1, 0])):
+        notebook = grade(Work(SOURCE, work), SOURCE).result.notebooks[0]
+        assert [cell.points for cell in notebook.cells] == points
+
+
 def test_no_compiler_is_the_machines_fault(grade, monkeypatch):
     monkeypatch.setenv("CXX", "no-such-compiler")
     result = grade(Work(SOURCE, {"second": SECOND}), SOURCE).result

@@ -38,7 +38,7 @@ void put_list(size_t length);
 void put_tuple(size_t length);
 void put_none();
 
-void offer(const char* name, void (*call)());
+bool offer(const char* name, void (*call)());
 [[noreturn]] void refuse_signature();
 
 // How a parameter is kept during the call. A view needs something to look at.
@@ -150,10 +150,11 @@ template <class... Parameters> Pick<Parameters...> picker(void (*)(Parameters...
 
 }  // namespace tensortutor
 
-#define TENSORTUTOR_OFFER(name, like)                                                   \
-  ::tensortutor::offer(#name, [] {                                                      \
+// Runs when the cell is loaded.
+#define TENSORTUTOR_OFFER(name)                                                         \
+  static const bool tensortutor_offers_##name = ::tensortutor::offer(#name, [] {        \
     ::tensortutor::serve(                                                               \
-        decltype(::tensortutor::picker(like))::from(::name),                            \
+        decltype(::tensortutor::picker(tensortutor_##name))::from(::name),              \
         [](auto&&... given) -> decltype(::name(static_cast<decltype(given)>(given)...)) { \
           return ::name(static_cast<decltype(given)>(given)...);                        \
         });                                                                             \

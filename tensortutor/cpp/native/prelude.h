@@ -65,6 +65,16 @@ TORCH_API torch::IValue pickle_load(const std::vector<char>& data);
 #include "bindings.h"
 #include "common_templates.h"
 
+#ifdef __clang__
+// clang leaves virtual functions of templates to the end of each cell, unless something calls them
+// here. These few took over a third of a small cell's time.
+namespace tensortutor {
+inline void instantiate(c10::ListType& a, c10::FutureType& b, c10::AwaitType& c, c10::RRefType& d) {
+  [](auto&... type) { (type.SingleElementType::equals(type), ...); }(a, b, c, d);
+}
+}  // namespace tensortutor
+#endif
+
 // A cell's own asserts do work.
 #undef NDEBUG
 #include <cassert>

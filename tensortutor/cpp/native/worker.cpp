@@ -130,7 +130,6 @@ void load(const std::string& path, bool has_operators) {
   std::vector<std::string> schemas;
   if (has_operators) schemas = operators::defined_by(open);
   else open();
-  if (void* offers = dlsym(cell, "tensortutor_offers")) reinterpret_cast<void (*)()>(offers)();
   put_value(schemas);
 }
 
@@ -154,7 +153,7 @@ void answer() {
 
 }  // namespace
 
-void offer(const char* name, void (*call)()) { functions[name] = call; }
+bool offer(const char* name, void (*call)()) { return functions[name] = call; }
 
 void die(const char* kind, const char* message) {
   Trace here;
