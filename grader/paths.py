@@ -21,6 +21,11 @@ CHAPTER_GLOB = "[0-9][0-9]_*"
 LESSON = "lesson.py"
 
 
+def learner_folder(source: Path) -> Path:
+    """Where the build writes learners' copies of `source`, which lies directly in solutions/."""
+    return source.resolve().parent.parent / NOTEBOOKS.name
+
+
 def chapter_notebooks(folder: Path) -> list[Path]:
     return sorted(folder.glob(f"{CHAPTER_GLOB}.ipynb"))
 

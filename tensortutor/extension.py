@@ -19,6 +19,7 @@ def load_ipython_extension(ipython: Any) -> None:
         """Run this cell, and report its silent bugs."""
         from tensortutor.watching.magic import run_cell
 
+        __tracebackhide__ = True  # IPython leaves this frame out of a traceback.
         return run_cell(ipython, line, cell)
 
     ipython.register_magic_function(watch_cell, "cell", "watch")

@@ -17,6 +17,7 @@ from grader.authoring.release import learner_copy
 from grader.authoring.source import Chapter, read_chapter
 from grader.errors import UserError
 from grader.files import write_atomically
+from grader.paths import learner_folder
 from tensortutor.exercises.files import is_checks_file, remember
 
 
@@ -62,7 +63,7 @@ def stored_derived(chapter: Chapter) -> dict[str, Derived]:
 
 
 def learner_path(source: Path) -> Path:
-    return source.resolve().parent.parent / "notebooks" / f"{source.stem}.ipynb"
+    return learner_folder(source) / f"{source.stem}.ipynb"
 
 
 def stale_files(source: Path) -> list[Path]:

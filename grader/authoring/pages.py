@@ -4,19 +4,18 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from grader.authoring.build import learner_path
 from grader.authoring.cells import Problems, read_lines
 from grader.authoring.code_links import with_links, without_links
 from grader.authoring.glossary import glossary_page, is_glossary, new_words
 from grader.authoring.navigation import is_start_page, start_page
 from grader.authoring.source import Chapter, read_chapter
 from grader.authoring.terms import refuse_repeats
-from grader.paths import CHEAT_SHEET, GLOSSARY, START_PAGE, chapter_sources_in
+from grader.paths import CHEAT_SHEET, GLOSSARY, START_PAGE, chapter_sources_in, learner_folder
 
 
 def course_pages(source: Path) -> dict[Path, str]:
     """The pages about this chapter and those beside it, but for any that is somebody's own."""
-    folder = learner_path(source).parent
+    folder = learner_folder(source)
     is_course = source.resolve().parent.name == "solutions"
     if not is_course or not _is_free(folder / START_PAGE, is_start_page):
         return {}

@@ -3,7 +3,6 @@
 import copy
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 from nbformat import NotebookNode
@@ -12,7 +11,7 @@ from nbgrader import utils
 from nbgrader.converters import GenerateAssignment
 
 from grader.authoring.recorded import require_current
-from grader.authoring.rules import WORTH_LINE, check_calls, public_rules, require_fair, worth_line
+from grader.authoring.rules import require_fair, with_worth_line
 from grader.notebook.exercises import exercise_in, learners_call, setup_in
 from grader.notebook.folding import FOLDED
 from grader.notebook.ids import exercise_name, is_check
@@ -104,10 +103,10 @@ class FollowCorrections(stock.NbGraderPreprocessor):
     def preprocess(self, nb: NotebookNode, resources: Resources) -> tuple[NotebookNode, Resources]:
         for graded, prompt in _graded_cells(nb):
             if prompt:
-                with suppress(SyntaxError, ValueError):
-                    rules = public_rules(check_calls(graded.source)) if is_check(graded) else None
-                    line = worth_line(graded.nbgrader.get("points", 0), rules)
-                    prompt.source = WORTH_LINE.sub(line, prompt.source, count=1)
+                points, tests = graded.nbgrader.get("points", 0), graded.source
+                prompt.source = with_worth_line(
+                    prompt.source, points, tests if is_check(graded) else None
+                )
         return nb, resources
 
 

@@ -9,7 +9,7 @@ from grader.errors import UserError
 from tensortutor.cell_code import parse_cell
 
 Rules = dict[str, Any]
-WORTH_LINE = re.compile(r"^(\*\*Rules:\*\* .*)?\*[\d.]+ points?[.,].*\*$", re.MULTILINE)
+_WORTH_LINE = re.compile(r"^(\*\*Rules:\*\* .*)?\*[\d.]+ points?[.,].*\*$", re.MULTILINE)
 
 # Each option of `check` that demands something, the value at which it does, and its words.
 _DEMANDS = {
@@ -81,6 +81,14 @@ def worth_line(points: float, rules: Rules | None) -> str:
         return f"*{worth}, marked by hand. Double-click the cell below to write your answer.*"
     words = _in_words(rules)
     return f"**Rules:** {'; '.join(words)}. " * bool(words) + f"*{worth}.*"
+
+
+def with_worth_line(prompt: str, points: float, tests: str | None) -> str:
+    """The prompt, stating these points and the rules that `tests` have now."""
+    with suppress(SyntaxError, ValueError):
+        rules = None if tests is None else public_rules(check_calls(tests))
+        return _WORTH_LINE.sub(worth_line(points, rules), prompt, count=1)
+    return prompt
 
 
 def _in_words(rules: Rules) -> list[str]:

@@ -23,7 +23,6 @@ from grader.notebook.portable import WORKED_OPENING
 from grader.notebook.reading import Cell, Notebook
 from grader.notebook.routes import course_routes
 from grader.notebook.tasks import (
-    PRACTICE_VARIANTS,
     TASK_SETUP,
     About,
     Task,
@@ -124,7 +123,7 @@ def _source(family: About) -> Path | None:
 def _unseen(family: About, seen: dict[str, list[int]]) -> int:
     """A variant that the learner has not had, or else the one that they had longest ago."""
     had = seen.setdefault(family.name, [])
-    every = range(family.count if _source(family) else min(family.count, PRACTICE_VARIANTS))
+    every = range(family.count if _source(family) else family.handed_out)
     had[:] = [number for number in had if number in every]
     new = [number for number in every if number not in had]
     had.append(random.choice(new) if new else had.pop(0))

@@ -37,6 +37,14 @@ class About:
     def idea(self) -> str:
         return "".join(self.lessons[:1])
 
+    @property
+    def handed_out(self) -> int:
+        """How many of its first variants a class has for practice.
+
+        An edited copy of one of ours may have the same ones, so its name decides.
+        """
+        return min(PRACTICE_VARIANTS, self.count) if self.name in listed_families() else 0
+
 
 def task_to_json(task: Task) -> dict[str, Any]:
     return {part: {k: v for k, v in asdict(cell).items() if v} for part, cell in task.items()}

@@ -10,6 +10,7 @@ def run_cell(ipython: Any, line: str, cell: str) -> Any:
 
     from tensortutor.watching.watcher import watch
 
+    __tracebackhide__ = True
     if line.strip() not in ("", "--every-step"):
         raise UsageError(f"The only option of %%watch is --every-step, not {line.strip()}.")
     # The first line keeps the line numbers those of the cell.

@@ -102,7 +102,7 @@ def test_a_failed_set_up_is_begun_afresh_and_does_without_the_cpu_index(
     [
         "[global]\nindex-url = {index}",
         "[global]\nindex-url = {empty}\nextra-index-url =\n  {empty}\n  {index}",
-        "[global]\nno-index = yes\nfind-links =\n  {index}/uv\n  {index}/torch\n  {index}/jupyterlab",
+        "[global]\nno-index = yes\nfind-links = {index}/uv\n {index}/torch\n {index}/jupyterlab",
     ],
 )
 def test_packages_come_from_where_pip_is_told_to_look(machine, monkeypatch, tmp_path, settings):

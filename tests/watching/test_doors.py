@@ -137,7 +137,9 @@ def test_the_magic_names_the_cells_line_and_behaves_as_a_cell(capsys):
         assert shell.run_cell(cell, store_history=True).result == 3 == shell.user_ns["y"]
         assert "Cell In[1], line 3: `y = x + 9`" in capsys.readouterr().err
         assert isinstance(shell.run_cell("%%watch\n1 / 0").error_in_exec, ZeroDivisionError)
-        assert "no silent bug before the code stopped" in capsys.readouterr().err
+        printed = capsys.readouterr()
+        assert "no silent bug before the code stopped" in printed.err
+        assert "ZeroDivisionError" in printed.out and "tensortutor" not in printed.out
     finally:
         InteractiveShell.clear_instance()
 

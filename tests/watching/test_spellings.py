@@ -272,6 +272,7 @@ RIGHT = {
     'a gate': (C, DROP + 'x * (x.sigmoid() * 5).softmax(1)'),
     'a mask before a pooling': (C, DROP + 'x * (torch.arange(10) < 9)[None]'),
     'a consistency loss': (C, CE + 'F.cross_entropy(out, y) + F.mse_loss(out, model(x))'),
+    'cross-attention over a source of the same length': (L, 'return self.head(x) -> s = self.embed(torch.randint(11, (5, 6)))\n        return self.head(x + (x @ s.mT).softmax(-1) @ s)'),
     'a vector quantizer': (V, 'z = torch.distributions.Normal(mean, spread.exp()).rsample() -> q = spread[torch.cdist(mean, spread).argmin(1)]; z = mean + (q - mean).detach()', '0.1 * kl -> F.mse_loss(q, mean.detach()) + F.mse_loss(mean, q.detach())'),
     'a sweep that keeps its last losses': (R + 'kept = []\nfor k in range(4):\n  for _ in range(3): opt.zero_grad(); loss = model(X).square().mean(); loss.backward(); opt.step()\n  kept.append(loss)',),
     'a model that was cast': (R, "for step -> model.double().float().to('cpu')\nfor step", "opt.step() -> opt.step(); model.to('cpu')"),

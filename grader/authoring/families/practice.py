@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 import nbformat
@@ -21,7 +22,7 @@ from grader.notebook.tasks import (
     practice_text,
 )
 from grader.notebook.writing import notebook_text
-from grader.paths import FAMILIES
+from grader.paths import FAMILIES, learner_folder
 
 
 def released(task: Task) -> Task:
@@ -35,12 +36,13 @@ def learners_tasks(wanted: Iterable[tuple[Path, int]]) -> list[tuple[Task, str]]
     """For each family's file and variant, the task and its worked answer."""
     from grader.authoring.families.making import TaskMaker
 
-    tasks = [TaskMaker(read_family(path)).task(number, with_tutor=True) for path, number in wanted]
+    maker = cache(lambda path: TaskMaker(read_family(path)))
+    tasks = [maker(path).task(number, with_tutor=True) for path, number in wanted]
     return [(released(task), task["answer"].worked_answer) for task in tasks]
 
 
 def built_file(source: Path) -> Path:
-    return practice_file(source.resolve().parent.parent.parent / "notebooks", family_name(source))
+    return practice_file(learner_folder(source.resolve().parent), family_name(source))
 
 
 def is_built(source: Path) -> bool:

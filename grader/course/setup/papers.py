@@ -3,13 +3,12 @@
 import hashlib
 from collections import Counter
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from grader.authoring.families.exams import exam_tasks
 from grader.authoring.families.family import read_family
-from grader.authoring.rules import WORTH_LINE, check_calls, public_rules, worth_line
+from grader.authoring.rules import with_worth_line
 from grader.course.store.folder import Course
 from grader.course.store.papers import family_copy, load_papers, released_sample, save_papers
 from grader.course.store.students import load_people
@@ -18,7 +17,6 @@ from grader.grading.assignment import Assignment
 from grader.notebook.ids import with_checksum
 from grader.notebook.papers import OWNER_ID, SAMPLE, Papers
 from grader.notebook.reading import Notebook, read_notebook
-from grader.notebook.tasks import PRACTICE_VARIANTS, listed_families
 
 
 def with_papers_for_all(
@@ -28,9 +26,9 @@ def with_papers_for_all(
     new = [s for s in [SAMPLE, *sorted(load_people(course).enrolled())] if s not in papers.variants]
     variants = {student: dict[str, int]() for student in new} | papers.variants
     for name, path in families.items() if new else ():
-        # The sample is one of those that a class may have practised on.
-        first = PRACTICE_VARIANTS if name in listed_families() else 1
-        count = read_family(path).about.count
+        about = read_family(path).about
+        # The sample is the first variant. A class may have practised on the next ones too.
+        count, first = about.count, max(about.handed_out, 1)
         uses = Counter(own[name] for own in papers.variants.values())
         for student in new:
             choices = range(1) if student == SAMPLE else range(min(first, count - 1), count)
@@ -79,9 +77,7 @@ def _released(sample: Notebook, assignment: Assignment, student: str) -> Noteboo
         if cell.id == OWNER_ID or name in assignment.papers.tasks:
             cell = replace(cell, source=slots[cell.id].released)
             if part == "prompt" and (check := slots.get(f"{name}-check")):
-                with suppress(SyntaxError, ValueError):
-                    rules = public_rules(check_calls(check.cell.source))
-                    cell.source = WORTH_LINE.sub(worth_line(check.points or 0, rules), cell.source)
+                cell.source = with_worth_line(cell.source, check.points or 0, check.cell.source)
             cell = with_checksum(cell)
         cells.append(cell)
     return replace(sample, cells=cells)
