@@ -28,8 +28,6 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
           check-latest: true
-          cache: pip
-          cache-dependency-path: constraints.txt
       - name: Cache compiled C++ and the corpus
         uses: actions/cache@v6
         with:
@@ -70,7 +68,5 @@ jobs:
       - uses: actions/setup-python@v7
         with:
           python-version: "3.13"
-          cache: pip
-          cache-dependency-path: constraints.txt
       - run: python start.py doctor
       - run: ${{ matrix.python }} -m pytest tests/platforms

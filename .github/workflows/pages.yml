@@ -19,8 +19,6 @@ jobs:
       - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
-          cache: pip
-          cache-dependency-path: constraints.txt
       - run: make site
       - uses: actions/upload-pages-artifact@v5
         with:
