@@ -36,7 +36,7 @@ class Group(_C10D.ProcessGroup):
         """Unlike `init_process_group`, this leaves no trace, and may stand in for another group."""
         world = dist.distributed_c10d._world
         outer, world.default_pg = world.default_pg, self
-        world.pg_map[self] = (self.getBackendName(), dist.HashStore())
+        world.pg_map[self] = (self.getBackendName(), dist.Store())  # Windows lacks HashStore
         try:
             yield
         finally:

@@ -12,6 +12,7 @@ from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import psutil
 import torch.distributed as dist
@@ -56,7 +57,7 @@ def _under_torchrun(script: str, size: int, folder: Path) -> None:
     from torch.distributed.run import main
 
     (folder / "train.py").write_text(script, encoding="utf-8")
-    os.environ["INIT_METHOD"] = (folder / "store").as_uri()
+    os.environ["INIT_METHOD"] = unquote((folder / "store").as_uri())  # torch takes %20 literally
     os.environ["TORCH_DISABLE_SHARE_RDZV_TCP_STORE"] = "1"
     options = f"--nproc-per-node={size} --local-addr=127.0.0.1 --rdzv-backend=c10d".split()
     options += ["--rdzv-conf=store_type=file", f"--rdzv-endpoint={folder / 'rendezvous'}"]
@@ -66,7 +67,7 @@ def _under_torchrun(script: str, size: int, folder: Path) -> None:
 def _run(jobs: dict[str, Callable[[Path], Any]], timeout: float) -> list[Any]:
     import cloudpickle  # pickle itself cannot send a function that a notebook defined
 
-    with tempfile.TemporaryDirectory(prefix="tensortutor-ranks-") as name, ExitStack() as stack:
+    with _temporary_folder() as name, ExitStack() as stack:
         workers = {}
         for label, job in jobs.items():
             stem = Path(name, label)
@@ -77,6 +78,14 @@ def _run(jobs: dict[str, Callable[[Path], Any]], timeout: float) -> list[Any]:
         finally:
             for stem in workers:
                 print(_without_greetings(_written(stem, ".out")), end="")
+
+
+def _temporary_folder() -> tempfile.TemporaryDirectory[str]:
+    """On Windows, torch cannot open a store below the home of a user such as Łucja or José."""
+    parent = tempfile.gettempdir()
+    if sys.platform == "win32" and not parent.isascii():
+        parent = os.path.expandvars(r"%SYSTEMROOT%\Temp")
+    return tempfile.TemporaryDirectory(prefix="tensortutor-ranks-", dir=parent)
 
 
 def _start(stem: Path, stack: ExitStack) -> subprocess.Popen[bytes]:

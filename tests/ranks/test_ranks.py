@@ -125,6 +125,7 @@ dist.init_process_group("gloo", os.environ["INIT_METHOD"], rank=rank, world_size
     ids=["interrupt", "kill"],
 )
 def test_ranks_listen_only_on_this_machine_and_end_with_their_caller(tmp_path, call, ending):
+    (tmp_path := tmp_path / "Łucja Müller").mkdir()
     code = f"import signal; signal.signal(2, signal.default_int_handler)\n{call}"
     command = [sys.executable, "-c", f"from tensortutor.ranks import *; {code}"]
     caller = psutil.Popen(
