@@ -10,6 +10,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import psutil
 import pytest
 import requests
 import websocket
@@ -80,6 +81,23 @@ def test_commands(work):
 
     (work / "train.py").write_text("import torch; print(torch.ones(3).sum())")
     assert "tensor(3.)" in run("watch", "train.py", cwd=work)
+
+
+@on_windows
+def test_a_running_answer_ends_when_its_grader_is_killed(home, work):
+    started = home / "started"
+    code = f"import time; open({str(started)!r}, 'w').close(); time.sleep(9999)"
+    answer(work / CHAPTER, last_column=code)
+    with psutil.Popen([COMMAND, "score", CHAPTER], cwd=work, stdin=subprocess.PIPE) as grader:
+        while not started.exists():
+            assert grader.poll() is None
+            time.sleep(0.5)
+        family = grader.children(recursive=True)
+        grader.kill()
+    left = psutil.wait_procs(family, timeout=60)[1]
+    for process in left:
+        kill_tree(process.pid)
+    assert family and not left
 
 
 @pytest.fixture
