@@ -53,11 +53,14 @@ class Commands(click.Group):
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="tensortutor")
-def main() -> None:
+@click.pass_context
+def main(context: click.Context) -> None:
     """Learn PyTorch tensors in notebooks that grade themselves."""
     put_own_programs_on_path()
     # Python would take half a second to collect all of nbgrader or torch on its way out.
     atexit.register(gc.freeze)
+    if context.invoked_subcommand not in ("lab", "watch"):  # These run others' code for long.
+        gc.set_threshold(50_000)  # Importing leaves little to collect, yet spends a tenth on it.
 
 
 @main.group(

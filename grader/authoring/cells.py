@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import jupytext
 import yaml
+from jupytext.cell_reader import DoublePercentScriptCellReader
+from jupytext.header import header_to_metadata_and_cell
 
 from grader.errors import UserError
 from tensortutor.cell_code import parse_cell
@@ -127,29 +128,25 @@ def read_cells(path: Path) -> tuple[dict[str, Any], list[Cell]]:
 
 def cells_as_written(path: Path) -> tuple[dict[str, Any], list[Cell]]:
     lines = read_lines(path)
-    # jupytext keeps no positions, so each marker is given its line number to carry.
-    markers, numbered = {}, list(lines)
-    for index, text in enumerate(lines):
-        if marker := _MARKER.fullmatch(text.rstrip()):
-            markers[index] = marker["words"] or ""
-            numbered[index] = f"# %% {'[markdown] ' * ('[markdown]' in text)}index={index}"
-    options = {"extension": ".py", "format_name": "percent", "comment_magics": False}
     try:
-        notebook = jupytext.reads("\n".join(numbered), fmt=options)
+        header, _, foreign, place = header_to_metadata_and_cell(lines, "#", "", ".py")
     except yaml.YAMLError as error:
         raise SourceError(path, 1, f"The header is not valid YAML: {error}") from None
     cells = []
-    for cell in notebook.cells:
-        if "index" not in cell.metadata:
+    while any(lines[place:]):
+        if foreign or not (marker := _MARKER.fullmatch(lines[place].rstrip())):
             raise SourceError(path, 1, "There is text before the first `# %%` marker.")
-        index = cell.metadata["index"]
-        kind, _, detail = " ".join(markers[index].replace("[markdown]", "").split()).partition(" ")
-        is_markdown = cell.cell_type == "markdown"
-        source, start = cell.source.strip("\n").rstrip(), index + 1
+        words, is_markdown = marker["words"] or "", "[markdown]" in lines[place]
+        kind, _, detail = " ".join(words.replace("[markdown]", "").split()).partition(" ")
+        # `jupytext.reads` would keep no positions, and spend most of its time on validating.
+        reader = DoublePercentScriptCellReader({"extension": ".py", "comment_magics": False})
+        reader.metadata = {"cell_type": "markdown"} if is_markdown else {}
+        start, place = place + 1, place + reader.find_cell_content(lines[place:])
+        source = "\n".join(reader.content).strip("\n").rstrip()
         while source and not lines[start].strip():
             start += 1
         cells.append(Cell(kind, detail, is_markdown, source, path, start))
-    settings = notebook.metadata.get("tensortutor") or {}
+    settings = header.get("tensortutor") or {}
     if not isinstance(settings, dict):
         raise SourceError(path, 1, "Under `tensortutor:` come lines such as `minutes: 60`.")
     return dict(settings), cells

@@ -5,7 +5,7 @@ in `autograded/` are not, since they hold the hidden tests, as they do under sto
 """
 
 import json
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import dataclass, field, fields
 from enum import StrEnum
 from typing import Any
 
@@ -125,7 +125,7 @@ class Result:
     def to_json(self) -> str:
         summary = {"format": FORMAT, "status": self.status, "cause": self.cause}
         totals = {"points": self.points, "max_points": self.max_points}
-        return json.dumps(summary | totals | asdict(self), indent=1)
+        return json.dumps(summary | totals | vars(self), default=vars)
 
     @classmethod
     def from_json(cls, text: str) -> "Result":

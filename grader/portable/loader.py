@@ -64,6 +64,8 @@ def _load_tensortutor(archive):
 # The source of the `tensortutor` package, compressed.
 _load_tensortutor("{archive}")"""
 
+_compressed = cache(lzma.compress)
+
 
 def loader_cell(cells: list[Cell], side_files: Mapping[str, bytes]) -> Cell:
     """For a notebook with these cells, which expects `side_files` in its working folder."""
@@ -99,12 +101,14 @@ def _libraries(code: list[Cell]) -> dict[str, str]:
 @cache
 def _archive(side_files: tuple[tuple[str, bytes], ...]) -> bytes:
     """A zip that is compressed as a whole, which makes it a third smaller."""
-    package = read_tree(Path(tensortutor.__path__[0]), NOT_CODE)
-    files = {f"tensortutor/{name}": content for name, content in package.items()}
-    for name, content in side_files:  # The package looks for checks in `notebooks` beside itself.
-        files[f"{'notebooks' if is_checks_file(name) else SIDE_FILES}/{name}"] = content
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in files.items():
-            archive.writestr(zipfile.ZipInfo(name), content)
-    return lzma.compress(buffer.getvalue())
+        for name, content in read_tree(Path(tensortutor.__path__[0]), NOT_CODE).items():
+            archive.writestr(zipfile.ZipInfo(f"tensortutor/{name}"), content)
+        package = buffer.getvalue()
+        for name, content in side_files:
+            # The package looks for checks in `notebooks` beside itself.
+            folder = "notebooks" if is_checks_file(name) else SIDE_FILES
+            archive.writestr(zipfile.ZipInfo(f"{folder}/{name}"), content)
+    # Two streams decompress as one, so the package is compressed only once for all notebooks.
+    return _compressed(package) + lzma.compress(buffer.getvalue()[len(package) :])

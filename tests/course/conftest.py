@@ -1,18 +1,13 @@
-import functools
 import shutil
 import time
 from datetime import datetime
 
 import nbformat
-import nbgrader.api
 import pytest
 from command_support import run, write
 from course_support import QUIZ, ROSTER, quiz
 
 from grader.course.formats import dates
-
-# nbgrader starts a process to look this constant up, for every new gradebook.
-nbgrader.api.get_alembic_version = functools.cache(nbgrader.api.get_alembic_version)
 
 
 def pytest_itemcollected(item):

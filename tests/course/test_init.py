@@ -1,6 +1,7 @@
 import os
 import re
 import shlex
+import sqlite3
 import stat
 from datetime import datetime
 
@@ -19,6 +20,7 @@ from course_support import (
     set_grade,
 )
 from grading_support import check
+from nbgrader.api import Gradebook
 
 from grader.course.store.folder import open_course
 from grader.folders import read_tree
@@ -259,3 +261,12 @@ def test_the_advice_works_for_an_assignment_whose_name_nbgrader_misreads(tmp_pat
         "course", "feedback", course, "--release", "--unmarked", "zero", fails=True
     )
     follow(run("course", "mark", course, name, "al", "--attempt", 1))
+
+
+def test_a_new_gradebook_has_the_version_that_nbgrader_gives_its_own(course, tmp_path):
+    Gradebook(f"sqlite:///{tmp_path}/stock.db").close()
+    ours, stock = (
+        sqlite3.connect(path).execute("SELECT * FROM alembic_version").fetchall()
+        for path in (course / "gradebook.db", tmp_path / "stock.db")
+    )
+    assert ours == stock != []

@@ -7,6 +7,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from grader import paths
@@ -33,6 +34,16 @@ class Secret:
     text: str
     is_fragment: bool = False
 
+    @cached_property
+    def inner_lines(self) -> frozenset[str]:
+        return frozenset(self.text.split("\n")[1:-1])
+
+
+def _held(secrets: list[Secret], normalised: str) -> list[Secret]:
+    """Inner lines are looked up first, which spares most secrets a search of the whole text."""
+    lines = set(normalised.split("\n"))
+    return [each for each in secrets if each.inner_lines <= lines and each.text in normalised]
+
 
 def refuse_leaks(course: Course, files: dict[str, bytes], program: dict[str, bytes]) -> None:
     """Raise unless `files` and the `program` are free of the secrets of every assignment."""
@@ -42,15 +53,16 @@ def refuse_leaks(course: Course, files: dict[str, bytes], program: dict[str, byt
     # A fragment that our own lessons teach with is no secret.
     lessons = paths.chapter_notebooks(paths.NOTEBOOKS)
     taught = "\0".join(_normalised(_text(path.name, path.read_bytes())) for path in lessons)
-    fragments = [secret for secret in secrets if secret.is_fragment and secret.text not in taught]
+    fragments = [secret for secret in secrets if secret.is_fragment]
+    harmless = set(_held(fragments, taught))
+    fragments = [secret for secret in fragments if secret not in harmless]
     openings = [opening for opening, _ in markers]
 
     found = []
     for name, content in (files | program).items():
         text, is_ours = _text(name, content), name in program
-        normalised = _normalised(text)
         sought = whole if is_ours else whole + fragments
-        found += [f"{name} holds {secret.what}" for secret in sought if secret.text in normalised]
+        found += [f"{name} holds {secret.what}" for secret in _held(sought, _normalised(text))]
         found += [f"{name} holds a {m} region" for m in openings if m in text and not is_ours]
         if course.hidden_seed and course.hidden_seed in text:
             found.append(f"{name} holds the private seed")

@@ -16,7 +16,8 @@ from filelock import AcquireReturnProxy, BaseFileLock, FileLock, Timeout
 from jupyter_core.paths import jupyter_config_path
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
-from sqlalchemy import make_url
+from nbgrader.dbutil import ALEMBIC_DIR
+from sqlalchemy import NullPool, create_engine, make_url
 from sqlalchemy.exc import DatabaseError
 from traitlets.config import Config, PyFileConfigLoader
 
@@ -124,6 +125,8 @@ class Course:
         """Hold `lock()` to write to it."""
         try:
             course_id = self.directory.course_id or "default_course"
+            if self.database and not self.database.exists():
+                _start_gradebook(self.directory.db_url)
             with Gradebook(self.directory.db_url, course_id) as gradebook:
                 yield gradebook
         except DatabaseError as error:
@@ -225,6 +228,15 @@ def inside(folder: Path) -> Iterator[None]:
             yield
     finally:
         sys.path.remove(entry)
+
+
+def _start_gradebook(url: str) -> None:
+    """Record the version of its tables. nbgrader would start another Python to look that up."""
+    from alembic.migration import MigrationContext
+    from alembic.script import ScriptDirectory
+
+    with create_engine(url, poolclass=NullPool).begin() as connection:
+        MigrationContext.configure(connection).stamp(ScriptDirectory(ALEMBIC_DIR), "head")
 
 
 def _require_access(root: Path) -> None:
