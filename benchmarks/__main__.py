@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-BENCHMARKS = ["checks", "cpp", "validation", "grading", "papers", "review", "term"]
+BENCHMARKS = "checks cpp grading opening papers review term validation waits".split()
 
 if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
     sys.exit(f"No benchmark is called {', '.join(unknown)}. Choose from: {', '.join(BENCHMARKS)}.")

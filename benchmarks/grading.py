@@ -13,6 +13,7 @@ from typing import NamedTuple
 import click
 import psutil
 
+from benchmarks.grading_floor import floor_seconds
 from grader.authoring.source import read_chapter
 from grader.course.store.folder import open_course
 from grader.paths import NOTEBOOKS, SOLUTIONS
@@ -123,11 +124,17 @@ def main(submissions: int, large: int, cpp: int, peers: int) -> None:
         scratch = Path(folder)
         rows = compare(scratch, CHAPTER, submissions, peers)
         show(CHAPTER, rows + (compare(scratch, CHAPTER, large, 0) if large else []))
+        floor = floor_seconds(scratch / f"{CHAPTER}-{submissions}-0", CHAPTER)
         if cpp:
             # Neither is to pay for the headers, or for compiling the lessons.
             lessons = NOTEBOOKS / f"{CPP_CHAPTER}.ipynb"
             subprocess.run([*OURS[:-1], "validate", lessons], check=True, capture_output=True)
             show(CPP_CHAPTER, compare(scratch, CPP_CHAPTER, cpp, min(peers, 1)))
+    print(
+        f"\nThe floor for chapter {CHAPTER[:2]} is {floor[0]:.1f} s to import torch and "
+        f"{floor[1]:.2f} s for the answers. Ours takes {rows[0][2].seconds / sum(floor):.1f} times "
+        "their sum."
+    )
 
 
 def show(chapter: str, rows: list[Row]) -> None:
