@@ -131,6 +131,16 @@ class Environment:
         options.append("--editable" if project.is_dir() else "--reinstall-package=tensortutor")
         target = f"{project}[{','.join(extras)}]" if extras else project
         _require(self._uv_install(constraints, *options, target))
+        if project.is_dir() and not str(project).isascii():
+            self._spell_in_ascii(project)
+
+    def _spell_in_ascii(self, checkout: Path) -> None:
+        """The checkout's path was written in UTF-8, but Python may read it in a code page."""
+        for packages in ("Lib/site-packages", "lib/python*/site-packages"):
+            for link in list(self.folder.glob(f"{packages}/*tensortutor.pth")):
+                scratch = link.with_suffix(".part")  # The file is shared with uv's cache.
+                scratch.write_bytes(f"import sys; sys.path.append({str(checkout)!a})\n".encode())
+                scratch.replace(link)
 
     def _provide_torch(self, constraints: Path) -> bool:
         """Install the CPU build where that is best. Returns whether the pinned versions apply."""

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import sysconfig
 import tomllib
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -113,6 +114,24 @@ def test_packages_come_from_where_pip_is_told_to_look(machine, monkeypatch, tmp_
     monkeypatch.delenv("PIP_INDEX_URL")
     monkeypatch.setattr(environment, "wants_cpu_build", lambda: False)
     assert machine.prepare() and machine.versions() == ["2.13.0", "4.0"]
+
+
+def test_a_checkout_with_accents_in_its_path_is_found_in_any_locale(machine, tmp_path, monkeypatch):
+    machine.offer("2.13.0", "2.13.0+cpu")
+    checkout = tmp_path / "Łucja Müller"
+    with zipfile.ZipFile(machine.wheel, "a") as wheel:  # As hatchling writes it.
+        wheel.writestr("_tensortutor.pth", str(checkout))
+    build = (
+        f"import shutil; shutil.copy({str(machine.wheel)!r}, out); return {machine.wheel.name!r}"
+    )
+    write(checkout / "backend.py", f"def build_editable(out, *_, **__): {build}")
+    system = "requires = []\nbuild-backend = 'backend'\nbackend-path = ['.']"
+    write(checkout / "pyproject.toml", f"[build-system]\n{system}")
+    machine.venv.prepare(checkout, machine.pins)
+    command = [machine.venv.python, "-I", "-c", "import backend"]
+    for locale in ("C", "C.UTF-8"):
+        monkeypatch.setenv("LC_ALL", locale)
+        assert subprocess.call(command) == 0
 
 
 def test_a_later_wheel_replaces_one_of_the_same_version(machine):
