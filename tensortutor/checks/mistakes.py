@@ -11,7 +11,7 @@ import numbers
 import re
 import zlib
 from collections.abc import Mapping, Sequence
-from itertools import islice
+from itertools import compress, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,9 +41,9 @@ class Mark(NamedTuple):
     def __str__(self) -> str:
         return f"{self.exact}:{self.total:.6g}" if self.size else self.exact
 
-    def fits(self, stored: str) -> bool:
+    def fits(self, stored: str, tolerance: float = _TOLERANCE) -> bool:
         exact, _, total = stored.partition(":")
-        slack = _TOLERANCE * (self.size + abs(self.total)) + 1e-7
+        slack = tolerance * (self.size + abs(self.total)) + 1e-7
         return exact == self.exact and abs(float(total or 0) - self.total) <= slack
 
 
@@ -81,13 +81,39 @@ def recognise(known: Known, trials: list[Trial]) -> tuple[Mistake, list[Trial]] 
     return best
 
 
-def may_be_known(known: Known, place: int, trial: Trial) -> bool:
-    """Whether the case at this place gives the numbers that some known mistake gives."""
-    if not known or not is_telling(trial):
-        return False
+def recognise_in_part(known: Known, trials: list[Trial]) -> tuple[Mistake, list[Trial]] | None:
+    """A second fault may spoil only some of the cases. The others still show the first."""
+    shown: dict[str, tuple[Mistake, list[Trial]]] = {}
+    for place, trial in enumerate(trials):
+        if len(found := fitting(known, place, trial, distinct=3)) == 1 and not _is_near(trial):
+            shown.setdefault(found[0].text, (found[0], []))[1].append(trial)
+    sure = [each for each in shown.values() if len(each[1]) > 1]
+    return sure[0] if len(sure) == 1 else None
+
+
+def fitting(known: Known, place: int, trial: Trial, distinct: int = 0) -> Known:
+    """The known mistakes that do the same on the case at this place.
+
+    All sorts of faults give a result of one repeated value, so `distinct` asks for more.
+    """
+    if not known or (distinct and not (is_telling(trial) and _variety(trial) >= distinct)):
+        return []
     mark = _mark(trial)
-    prints = (m.fingerprint.split() for m in known if isinstance(m.fingerprint, str))
-    return any(mark.size and mark.fits(marks[place]) for marks in prints if place < len(marks))
+    prints = [m.fingerprint.split() if isinstance(m.fingerprint, str) else [] for m in known]
+    return list(compress(known, (place < len(each) and mark.fits(each[place]) for each in prints)))
+
+
+def _is_near(trial: Trial) -> bool:
+    """All floats that are nearly right are nearly alike, whatever mistake gave them."""
+    assert trial.mismatch is not None
+    has_fraction = (_flattened(trial.mismatch.actual)[1] % 1).any()
+    return bool(has_fraction) and value_mark(trial.case.expected).fits(str(_mark(trial)), 0.01)
+
+
+def _variety(trial: Trial) -> float:
+    """How many distinct numbers a result holds. A single one with a fraction tells as much."""
+    numbers_in = np.nan_to_num(_flattened(trial.actual)[1], posinf=0, neginf=0)
+    return math.inf if (numbers_in % 1).any() else len(set(numbers_in))
 
 
 def is_telling(trial: Trial) -> bool:
@@ -171,20 +197,26 @@ def _error_traits(error: BaseException) -> str:
     return f"{kind} {sizes} {sorted({''.join(name) for name in names})}"
 
 
-def value_mark(value: Any, exact: str = "") -> Mark:
-    words, arrays, waiting = [exact], [np.zeros(0)], [value]
-    while waiting and len(words) < _MOST_PARTS:
+def _flattened(value: Any) -> tuple[list[str], np.ndarray]:
+    words, arrays, waiting = list[str](), [np.zeros(0)], [value]
+    while waiting and len(words) + 1 < _MOST_PARTS:
         word, numbers_in, parts = _taken_apart(waiting.pop())
         words.append(word)
         arrays.append(np.asarray(numbers_in, dtype=float).ravel())
         waiting += parts
-    flat = np.concatenate(arrays)
+    return words, np.concatenate(arrays)
+
+
+def value_mark(value: Any, exact: str = "") -> Mark:
+    words, flat = _flattened(value)
     # Huge fill values are as good as infinite, and would drown the rest of the sum.
     finite = np.abs(flat) < 1e8
     words.append(str([(i, math.isnan(flat[i]), bool(flat[i] > 0)) for i in _few(~finite)]))
     flat = np.where(finite, flat, 0)
     weights = np.cos(np.arange(1, len(flat) + 1) ** 2)
-    return Mark(_hashed(" ".join(words)), float(flat @ weights), float(np.linalg.norm(flat)))
+    return Mark(
+        _hashed(" ".join([exact, *words])), float(flat @ weights), float(np.linalg.norm(flat))
+    )
 
 
 def _few(mask: np.ndarray) -> list[int]:

@@ -64,7 +64,7 @@ class _Copier(pickle.Pickler):
 
     def _read_by(self, code: CodeType) -> None:
         for name in {name for part in nested_code(code) for name in part.co_names}:
-            if name in self._unread:
+            if name in self._unread and not isinstance(self._unread[name], ModuleType):
                 self._waiting.append((self._unread.pop(name), partial(self._own.__setitem__, name)))
 
     def _copy_of(self, value: Any) -> Any:

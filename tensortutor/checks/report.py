@@ -8,22 +8,23 @@ from tensortutor.checks import mistakes
 from tensortutor.checks.answer_source import code_objects
 from tensortutor.checks.causes import CAUSES, KNOWN_MISTAKE, Diagnosis
 from tensortutor.checks.compare import tensors_in
-from tensortutor.checks.diagnosis import Reasoning, Tutor
+from tensortutor.checks.diagnosis import MAY_BE_MORE, Reasoning, Tutor
 from tensortutor.checks.diagnosis.results import read_results
 from tensortutor.checks.diagnosis.results.evidence import Evidence
 from tensortutor.checks.drawing import draw_case
 from tensortutor.checks.failures import CheckFailed
 from tensortutor.checks.steps import blamed_call
 from tensortutor.checks.task import Task, Trial
-from tensortutor.checks.torch_calls import nested_code
+from tensortutor.checks.torch_calls import learner_frames, nested_code
 from tensortutor.checks.trial import raising_line
 from tensortutor.checks.wording import brief
-from tensortutor.errors import diagnose, explain
+from tensortutor.errors import diagnose
 from tensortutor.journal import is_grading
 from tensortutor.pictures import Picture, stacked
 from tensortutor.pictures.picture import ORANGE_EDGE, card, escape, in_kernel, link, note
 
 _USUALLY = "If it still fails like this once that is mended, here is a usual reason."
+_IN_PART = "On this input, your code does the same as a usual mistake."
 _CULPRITS = {
     "copy-for-view": (
         "`{}` made the copy. Reach the result with views alone.",
@@ -50,7 +51,7 @@ def report(task: Task, trials: list[Trial], hidden: str | None) -> CheckFailed:
     # Fingerprints are of the public cases.
     known = task.exercise.mistakes if task.exercise and not hidden else ()
     finding = _prediction(task, trials, known) or _known(task, trials, known)
-    finding = finding or _reasoned(task, trials, bool(hidden))
+    finding = finding or _reasoned(task, trials, bool(hidden), known)
     shown, cause, lines = finding[:3]
     title = f"✗ {task.heading}"
     if cause not in (None, KNOWN_MISTAKE):
@@ -108,7 +109,9 @@ def _prediction(task: Task, trials: list[Trial], known: mistakes.Known) -> _Find
     return _Finding(shown, KNOWN_MISTAKE, lines)
 
 
-def _reasoned(task: Task, trials: list[Trial], hidden: bool = False) -> _Finding:
+def _reasoned(
+    task: Task, trials: list[Trial], hidden: bool = False, known: mistakes.Known = ()
+) -> _Finding:
     shown = _smallest_failure(trials)
     evidence, fact = Evidence(task, trials, shown), _fact(task, shown)
     tutor = Tutor(evidence, hidden)
@@ -122,16 +125,20 @@ def _reasoned(task: Task, trials: list[Trial], hidden: bool = False) -> _Finding
         return _Finding(shown, reasoning.cause, [fact, *reasoning.lines])
     if reasoning:
         return _first_fault(task, shown, reasoning)
+    located = tutor.locate()
+    if not (located and located.cause) and (part := mistakes.recognise_in_part(known, trials)):
+        shown = _smallest_failure(part[1])
+        lines = [_fact(task, shown), f"{_IN_PART} {part[0].text}", MAY_BE_MORE]
+        return _Finding(shown, part[0].cause or KNOWN_MISTAKE, lines)
     diagnosis = read_results(evidence, any(code_objects(task.answer)), hidden)
-    diagnosis = diagnosis or _explained(shown)
+    diagnosis = diagnosis or _explained(task, shown)
     if diagnosis is None and (raised := _mostly_raised(trials)):
         # The few cases that ran did so by luck, and the error may say what the values cannot.
         error = _smallest_failure(raised)
-        if explained := _explained(error):
+        if explained := _explained(task, error):
             shown, diagnosis = error, explained
     cause, text = diagnosis or (None, "")
-    broken, located = tutor.broken_rule(), tutor.locate() if shown is evidence.shown else None
-    located = located or (None if text or shown.error else tutor.untaken())
+    broken, located = tutor.broken_rule(), located if shown is evidence.shown else None
     where = located.lines if located else []
     if text:
         return _Finding(shown, cause, [_fact(task, shown), *where, text, *_apart(broken)])
@@ -179,9 +186,17 @@ def _conduct(task: Task, trial: Trial) -> str:
     return found.format(call) if call else usual
 
 
-def _explained(trial: Trial) -> Diagnosis | None:
-    explanation = explain(trial.error) if trial.error is not None else None
-    return Diagnosis("explained-error", explanation) if explanation else None
+def _explained(task: Task, trial: Trial) -> Diagnosis | None:
+    if trial.error is None or not (explanation := diagnose(trial.error)):
+        return None
+    files = [frame.f_code.co_filename for frame, _ in learner_frames(trial.error)]
+    # The usual fix would be one of the check's own code.
+    if raising_line(task, trial) and files and files[-1].startswith("<check of"):
+        text = f"Cause: {explanation.cause}\nThis happened inside a function that the check gave "
+        return Diagnosis(
+            "explained-error", text + "you. Compare what you pass to it with the task."
+        )
+    return Diagnosis("explained-error", str(explanation))
 
 
 def _mostly_raised(trials: list[Trial]) -> list[Trial]:

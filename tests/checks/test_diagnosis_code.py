@@ -89,10 +89,14 @@ def test_with_no_cause_the_last_right_step_is_marked():
     assert failed.cause is None and len(marked) == 1 and marked[0].startswith(RIGHT[1])
 
 
-def test_an_edit_that_leads_to_a_known_mistake_names_both_faults():
-    sample = planned(changed(("tanh()", "erf()")))
+def known_as(text, lines, right=RIGHT):
+    sample = planned(lines, right)
     marks = fingerprint(sample.task, [run_trial(sample.task, case) for case in sample.cases])
-    known = [Mistake("That is another curve.", "wrong-operation", marks)]
+    return [Mistake(text, "wrong-operation", marks)]
+
+
+def test_an_edit_that_leads_to_a_known_mistake_names_both_faults():
+    known = known_as("That is another curve.", changed(("tanh()", "erf()")))
     failed = failure(changed(("tanh()", "erf()"), ("sum(1)", "sum(0)")), mistakes=known)
     assert failed.cause == "wrong-dimension"
     assert "another fault shows. That is another curve." in failed.words
@@ -257,8 +261,6 @@ STEPS = ["all = [x]", "for _ in range(k):", "    x = x.cos()", "    all.append(x
             ["return x.argsort(), x.erfc().exp() * k"],
             "converts",
         ),
-        # A bit mask turns up in the result by chance.
-        (["return (x * 9).long() * k"], ["return ((x / k).long() - 1) & 1023"], "ends up"),
         # A right value takes the place of an input.
         (
             ["return (x + x.erf()).cos() * k"],
@@ -275,10 +277,79 @@ def test_a_claim_needs_evidence_from_this_code(right, lines, not_said):
 
 def test_a_known_mistake_clears_no_line_since_its_own_may_give_a_right_value():
     lines = changed(("tanh()", "erf()"))
-    sample = planned(lines)
-    marks = fingerprint(sample.task, [run_trial(sample.task, case) for case in sample.cases])
-    words = failure(lines, mistakes=[Mistake("Another curve.", "", marks)], path=right_path()).words
+    words = failure(lines, mistakes=known_as("Another curve.", lines), path=right_path()).words
     assert "Another curve." in words and "line" not in words
+
+
+COSINE = changed(("tanh()", "cos()"))
+SECOND_FAULT = "if len(x) == 3: x = x.erfc().erfc()"
+
+
+def test_a_known_mistake_is_named_where_a_second_fault_spoils_only_some_cases():
+    words = failure(
+        [SECOND_FAULT, SECOND_FAULT, *COSINE], mistakes=known_as("Waves.", COSINE)
+    ).words
+    assert "On this input" in words and "Waves." in words and "may be more" in words
+
+
+@pytest.mark.parametrize(
+    "sample", [changed(("* k", "* k * 1.001")), ["return torch.zeros(len(x)) * k"]]
+)
+def test_results_that_many_faults_give_do_not_name_a_known_mistake_in_part(sample):
+    lines = [*sample[:-1], "if len(x) == 3: return x.erfc().erfc()[:, 0]", sample[-1]]
+    assert "Known." not in failure(lines, mistakes=known_as("Known.", sample)).words
+
+
+def test_an_edit_that_only_switches_a_line_off_does_not_blame_it():
+    right = ["keep = x > 0", "return (x * keep).erf() * k"]
+    sample = ["keep = x > 0", "return (x * keep).sin() * k"]
+    lines = [sample[0], "keep[..., 0] = True", sample[1]]
+    assert "Line 3" not in failure(lines, right, mistakes=known_as("Waves.", sample, right)).words
+
+
+def test_an_edit_that_makes_the_result_constant_leads_to_no_known_mistake():
+    right = ["return x.erf() * k > 1"]
+    known = known_as("All are marked.", ["return x.abs() * k > -1"], right)
+    lines = ["return torch.where((x * k).cos() > 0, True, False)"]
+    assert "All are marked." not in failure(lines, right, mistakes=known).words
+
+
+def test_only_a_whole_repair_proves_that_there_is_more_to_mend():
+    lines = changed(("x - x", "x + x"), ("tanh()", "erf().cos()"))
+    assert "may be more to mend" in failure(lines, path=right_path()).words
+
+
+def test_a_dimension_that_only_suits_a_later_transpose_is_not_blamed_first():
+    lines = ["y = torch.stack([x.repeat_interleave(k, 0)] * 2)", "return y.view(x.size(1), -1, 2)"]
+    right = ["return torch.stack([x.T.repeat(1, k)] * 2, -1)"]
+    failed = failure(lines, right)
+    assert failed.cause == "reshaped-not-permuted"
+
+
+@pytest.mark.parametrize(
+    ("lines", "said"),
+    [
+        (["y = x.abs() * (x > 0)", "return y * y / y + k"], "divided by zero"),
+        (["y = x.cos() * (x > 0)", "return y * y / y + k"], ""),
+        (["y = (x * 999).softmax(1)", "return y.log() * k"], "`softmax` in line 2 underflows"),
+    ],
+)
+def test_a_step_is_blamed_for_nan_only_if_no_other_fault_may_lie_behind_it(lines, said):
+    failed = failure(lines, ["return torch.where(x > 0, x, x.erf()) + k"])
+    assert (failed.cause == "not-finite") == bool(said) and said in failed.words
+
+
+def test_an_edit_inside_a_comprehension_does_not_end_the_search():
+    lines = ["rows = [row for row in x.data]", "return torch.stack(rows).sum(1).erf() * k"]
+    right = ["return x.sum(1).abs().erf() * k"]
+    assert "keeps its sign" in failure(lines, right).words
+
+
+def test_an_error_inside_the_checks_own_function_gets_no_fix_for_that_function():
+    made = {}
+    exec(compile("def f(v): return v @ v.new_ones(7, 2)", "<check of answer>", "exec"), made)
+    words = failure(["return f(x).erf() * k"], names={"f": made["f"]}).words
+    assert "function that the check gave you" in words and "Fix:" not in words
 
 
 def test_a_size_is_not_named_after_an_input_that_only_the_probe_sees():
@@ -301,6 +372,11 @@ def test_a_size_is_not_named_after_an_input_that_only_the_probe_sees():
             "uses the length `k` as its stop",
         ),
         (["return (x * k).round().long()"], ["return (x * k).long()"], "cuts the fraction off"),
+        (
+            ["return x.clamp(max=0.5).masked_fill(x > 0, 1) * k"],
+            ["y = x.clone()", "y[x > 0] = 5", "return y * k"],
+            "`5` is the wrong value to fill with",
+        ),
         (RIGHT, ["y = x * k", "y.require_grad = True", "return y"], "is not how `requires_grad`"),
     ],
 )

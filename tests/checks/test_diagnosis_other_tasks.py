@@ -53,9 +53,9 @@ IN_THE_CODE = [
     ("y = x.T; return y.cos() * k", ERF, "Line 2", "in the wrong order"),
     ("return [r.sum() * k for r in x]", "return [*x.erf().sum(0)]", "Line 2", "one item for"),
     ("n = len(x) * 7; return x.cos().view(n, k)", ERF, "Line 3", "the size `n` is"),
-    ("return (x * k).clamp(77)", ERF, "Line 2", "`77` ends up in your result"),
     ("y = x.cos(); y[torch.zeros(k).long()] += 1; return y", ERF, "Line 3", "an index repeats"),
     ("y = x == float('nan'); return y * k", ERF, "Line 2", "never True"),
+    ("y = x != float('nan'); return y * k", ERF, "Line 2", "always True"),
     ("for i in range(k):;     i += 1; return x", ERF, "Line 3", "this skips nothing"),
 ]  # fmt: skip
 
@@ -68,7 +68,7 @@ def test_a_wrong_result_is_traced_to_its_line(answer, right, line, words):
     )
 
 
-@pytest.mark.parametrize(("answer", "right", "line", "words"), IN_THE_CODE[:-3:3])
+@pytest.mark.parametrize(("answer", "right", "line", "words"), IN_THE_CODE[:-4:3])
 def test_a_hidden_test_traces_nothing(answer, right, line, words):
     assert "Line" not in said(answer, right, hidden="more")
 
@@ -180,11 +180,34 @@ def of_exercise(answer, right, drawn=inputs, names=None, **facts):
     return words_of(lambda: require_pass(plan.of(Exercise("a", "c", 1, "T", path=path, **facts))))
 
 
-def test_the_right_path_shows_a_step_that_is_never_taken():
-    right = "return (x - x.mean(1, keepdim=True)).erf() * k"
-    assert "takes the mean of `x` along dimension 1" in of_exercise("return x.cos() * k", right)
-    taken = "return (x - x.mean(1, keepdim=True)).cos() * k"
-    assert "never computes" not in of_exercise(taken, right)
+@pytest.mark.parametrize(
+    ("answer", "is_blamed"),
+    [
+        ("y = x.erf(); return y.repeat(2, k)", True),
+        ("y = x.cos(); return y.repeat(2, k)", False),
+        ("y = [*x.cos()] * 2; return torch.stack(y).repeat(1, k)", False),
+    ],
+)
+def test_a_call_is_blamed_for_a_size_only_if_it_was_given_right_values(answer, is_blamed):
+    right = "return x.erf().repeat(1, k).erfc().erfc()"
+    feedback = of_exercise(answer, right)
+    assert ("Line 3," in feedback) == is_blamed
+    assert ("Check how `y` is made" in feedback) != is_blamed
+
+
+def test_a_single_result_is_told_what_the_parts_are():
+    feedback = of_exercise("return x * k", "return x.erf(), x * k", returns=("low", "high"))
+    assert "a Python tuple: `low` and `high`" in feedback
+
+
+def test_swapped_inputs_are_blamed_only_if_the_swap_mends_the_answer():
+    """The two agree on ordered inputs, but the answer is wrong in either order."""
+    pairs = [(torch.tensor([n, 2.0, 3.0]), torch.tensor([n + 4, 5.0, 9.0])) for n in range(4)]
+    formula = "return ({0} - 2 * {1}).cos().cumsum(0) * {0} + {1}.sin()"
+    right = formula.format("x", "k")
+    assert "traded" in said(formula.format("k", "x"), right, pairs)
+    wrong = formula.format("x.maximum(k)", "x.minimum(k)")
+    assert "traded" not in said(wrong, right, pairs)
 
 
 def test_a_named_number_that_is_never_used_is_named():

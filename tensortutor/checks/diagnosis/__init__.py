@@ -6,7 +6,7 @@ It says only what it has shown, since silence beats a guess.
 import ast
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple
 
 from tensortutor.checks.answer_code import Code, code_of
@@ -23,16 +23,20 @@ from tensortutor.checks.diagnosis.signs import (
     broken_rules,
     not_finite,
     repeated_transfer,
-    right_for_one_size,
     signs_in,
 )
-from tensortutor.checks.diagnosis.untaken import untaken_step
 from tensortutor.exercises import Mistake
 from tensortutor.journal import is_grading
 
 # In function calls. A class waits for its marks, so a search goes less far there.
-_BUDGET, _SMALL_BUDGET, _GRADING_BUDGET = 1_000_000, 200_000, 60_000
-_MORE = "There is more to mend after that"
+_BUDGET, _SMALL_BUDGET, _GRADING_BUDGET = 850_000, 200_000, 60_000
+MAY_BE_MORE = "There may be more to mend after that."
+# An edit of the first kind can be needed only to make way for one of the second.
+_MAY_SERVE = {
+    "wrong-dtype": "needless-step",
+    "misplaced-line": "needless-step",
+    "wrong-dimension": "reshaped-not-permuted",
+}
 _Rule = Callable[[Flow, list[Flow], Evidence], Iterator[Fault]]
 _OF_KIND = origins.wrong_kind, origins.wrong_dtype
 _OF_SIZE = sizes.wrong_shape, sizes.wrong_length, sizes.wrong_request, origins.unmet_form
@@ -71,7 +75,7 @@ class Tutor:
             search = Search(self._code, evidence.trials, evidence.shown, self._path, known)
             budget = _SMALL_BUDGET if self._hidden or signs else _BUDGET
             budget = _GRADING_BUDGET if is_grading() else budget
-            version = search.best(self._scene.inputs, budget, *[1] * self._hidden)
+            version = search.best(self._scene.inputs, budget, *[1] * bool(self._hidden or signs))
             if version and not (signs or self._hidden or is_grading()):
                 version = search.plainest(version, self._scene.inputs)
         # A repair that leaves a sign in the code passes by luck.
@@ -88,23 +92,17 @@ class Tutor:
         is_sure = version and (is_whole or version.has_right_values)
         if version and not self._hidden and (is_sure or not self._first(*_OF_KIND)):
             return self._from_edits(version)
-        for sign in [not_finite] if self._hidden else [not_finite, right_for_one_size]:
-            with suppress(Exception):
-                for fault in sign(self._scene, self._evidence):
-                    return self._from_signs([fault])
+        with suppress(Exception):
+            for fault in not_finite(self._scene, self._evidence):
+                return self._from_signs([fault])
         return None
 
     def locate(self) -> Reasoning | None:
         """Where no repair is found: the line that the failure comes from, and when it shows."""
-        faults = self._first(origins.unused_constant, origins.foreign_literal, assumed)
+        faults = self._first(origins.unused_constant, assumed)
         of_size = () if faults else _OF_SIZE
         faults += self._first(*_OF_KIND, *of_size)
         return Reasoning(faults[0].cause, [*map(self._said, faults)]) if faults else None
-
-    def untaken(self) -> Reasoning | None:
-        """A right answer may take another way than the learner's, so this is the last resort."""
-        faults = self._first(partial(untaken_step, self._path))
-        return self._from_signs(faults) if faults else None
 
     def may_say(self, mistake: Mistake) -> bool:
         """Whether a known mistake's message can be true of this code."""
@@ -169,7 +167,7 @@ class Tutor:
     def _flows(self) -> list[Flow]:
         code = self._code
         assert code is not None
-        return [Flow(code, code.run(trial.case)) for trial in self._evidence.trials]
+        return [Flow(code, code.run(trial.case), self._path) for trial in self._evidence.trials]
 
     def _first(self, *rules: _Rule) -> list[Fault]:
         """The first fault that these find. They run every case again, and may quote its values."""
@@ -197,18 +195,17 @@ class Tutor:
         # A later edit may quote what an earlier one wrote, and repaired code is never shown.
         own = [e for e in version.edits if e.node in self._code.parents] or [version.edits[0]]
         first = min(own, key=lambda edit: edit.node.lineno)
-        # These can be needed only because a later step is taken out, or can switch one off.
-        if first.cause in ("wrong-dtype", "misplaced-line") and not self._evidence.shown.error:
-            first = next((edit for edit in own if edit.cause == "needless-step"), first)
+        if not self._evidence.shown.error:
+            first = next((e for e in own if e.cause == _MAY_SERVE.get(first.cause)), first)
         lines = [self._said(Fault(first.cause, first.text, first.node))]
         others = sorted({edit.node.lineno for edit in version.edits if edit is not first})
         if version.mistake:
             lines.append(f"Once that is mended, another fault shows. {version.mistake.text}")
         elif others:
             places = ["the same line" if n == first.node.lineno else f"line {n}" for n in others]
-            lines.append(f"{_MORE}, in {' and '.join(places)}.")
-        elif not version.is_right:
-            lines.append(f"{_MORE}.")
+            lines.append(f"There is more to mend after that, in {' and '.join(places)}.")
+        elif not version.is_right:  # Another change of the same place might mend it all.
+            lines.append(MAY_BE_MORE)
         return Reasoning(first.cause, lines, version.is_right and not others)
 
     def _said(self, fault: Fault) -> str:

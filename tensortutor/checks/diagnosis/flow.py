@@ -10,13 +10,14 @@ import torch
 
 from tensortutor.checks.answer_code import Code, Run, name_of, quoted
 from tensortutor.checks.compare import same_values
+from tensortutor.checks.diagnosis.path import Path
 
 
 class Flow:
     """One run. A value is followed by its identity, so names and branches make no difference."""
 
-    def __init__(self, code: Code, run: Run) -> None:
-        self.code, self.values = code, run.values
+    def __init__(self, code: Code, run: Run, path: Path) -> None:
+        self.code, self.values, self._path = code, run.values, path
         self._mismatch = run.trial.mismatch
         self._makers: dict[int, ast.AST] = {}
         for node, value in run.values.items():
@@ -45,6 +46,15 @@ class Flow:
                 yield (self.maker(array) if is_made else None) or child
             elif child not in self.values or isinstance(child, ast.ListComp):
                 yield from self.operands(child)
+
+    def doubtful(self, node: ast.AST) -> Iterator[ast.AST]:
+        """What this expression is given that is neither an input nor a value of a right answer."""
+        for child in ast.iter_child_nodes(node):
+            value = self.values.get(child)
+            if not (is_array(value) or type(value) is list):
+                yield from self.doubtful(child) if child not in self.values else ()
+            elif not (isinstance(self.maker(value), ast.Name) or self._path.place(value, True)):
+                yield child
 
     def earliest(self, node: ast.AST, holds: Callable[[Any], bool]) -> Any:
         """Goes back from operand to operand for as long as something holds of them."""

@@ -67,7 +67,8 @@ def wrong_kind(flow: Flow, flows: Flows, evidence: Evidence) -> Iterator[Fault]:
         else:
             verb = "is" if isinstance(node, ast.Name) else "gives"
             said = f"{step_name(node)} {verb} {kind_of(actual)}, and that is returned as it is. "
-            yield Fault("wrong-type", f"{said}The task asks for {kind_of(expected)}.", node)
+            said += f"The task asks for {kind_of(expected)}{_part_names(evidence)}."
+            yield Fault("wrong-type", said, node)
 
 
 def _listed(flow: Flow, evidence: Evidence) -> Iterator[Fault]:
@@ -80,12 +81,17 @@ def _listed(flow: Flow, evidence: Evidence) -> Iterator[Fault]:
         right = [part for part in parts if same_values(expected, flow.values.get(part))]
         said += f" On this input, {quoted(right[0])} alone is right." if right else ""
     elif len({len(trial.case.expected) for trial in evidence.trials}) == 1:
-        names = evidence.task.exercise.returns if evidence.task.exercise else ()
-        said += str(len(expected))
-        said += f": {listing([f'`{n}`' for n in names])}." if len(names) == len(expected) else "."
+        said += f"{len(expected)}{_part_names(evidence)}."
     else:
         said += "a number of items that changes with the input."
     yield Fault("wrong-type", said, flow.returned)
+
+
+def _part_names(evidence: Evidence) -> str:
+    names = evidence.task.exercise.returns if evidence.task.exercise else ()
+    expected = evidence.shown.case.expected
+    fits = isinstance(expected, list | tuple) and len(names) == len(expected) > 1
+    return f": {listing([f'`{name}`' for name in names])}" if fits else ""
 
 
 def _none(flow: Flow) -> Iterator[Fault]:
@@ -134,37 +140,6 @@ def unmet_form(flow: Flow, flows: Flows, evidence: Evidence) -> Iterator[Fault]:
         if not isinstance(node, ast.Name):
             said = f"{step_name(node)} gives the shape {[*value.shape]}, and no later step "
             yield Fault("wrong-type", said + "changes it.", node)
-
-
-def foreign_literal(flow: Flow, flows: Flows, evidence: Evidence) -> Iterator[Fault]:
-    """A number or a text of the code that turns up in no result but the learner's."""
-    given = [[*trial.case.arguments(), trial.case.expected] for trial in evidence.trials]
-    for node in flow.code.nodes if evidence.mismatch else ():
-        if not isinstance(node, ast.Constant):
-            continue
-        value: Any = node.value
-        if isinstance(parent := flow.code.parents[node], ast.UnaryOp):
-            node, value = parent, flow.values.get(parent)
-        # A number that is only computed with, such as a bit mask, may equal a result by chance.
-        if type(value) is not str and isinstance(flow.code.parents[node], ast.BinOp | ast.Compare):
-            continue
-        # Small numbers and spaces turn up by chance.
-        is_rare = (
-            value.strip() if type(value) is str else type(value) in (int, float) and abs(value) > 9
-        )
-        results = [trial.actual for trial in evidence.trials]
-        if is_rare and _holds(evidence.shown.actual, value) and not _holds(given, value):
-            said = f"{quoted(node)} ends up in your result, but no right result holds it."
-            if sum(_holds(result, value) for result in results) > 2:
-                yield Fault("", said, node)
-
-
-def _holds(result: Any, literal: Any) -> bool:
-    if isinstance(result, list | tuple):
-        return any(_holds(part, literal) for part in result)
-    if isinstance(literal, str):
-        return isinstance(result, str) and literal in result
-    return torch.is_tensor(result) and bool((result.double() == literal).any())
 
 
 def unused_constant(flow: Flow, flows: Flows, evidence: Evidence) -> Iterator[Fault]:

@@ -17,6 +17,7 @@ from tensortutor.checks.diagnosis.edits import edits_of
 from tensortutor.checks.diagnosis.edits.calls import parts_of
 from tensortutor.checks.diagnosis.edits.edit import Edit, Scene, integer
 from tensortutor.checks.diagnosis.edits.expressions import needless
+from tensortutor.checks.diagnosis.edits.statements import deleted
 from tensortutor.checks.diagnosis.flow import step_name
 from tensortutor.checks.diagnosis.path import Path, path_cases
 from tensortutor.checks.task import Trial
@@ -32,8 +33,9 @@ _DIRECT = {
     "wrong-scale",
     "wrong-boundary",
     "off-by-one",
+    "wrong-fill",
 }
-_MAY_SWITCH_OFF = {"hard-coded", "wrong-dimension", "wrong-scale", "wrong-variable"}
+_MAY_SWITCH_OFF = {"hard-coded", "wrong-dimension", "wrong-scale", "wrong-variable", "wrong-fill"}
 _CALLS_PER_EDIT = 700  # What making and compiling a version is worth, in function calls.
 # Edited code that reaches outside the process, or a real GPU, could do lasting harm.
 # `lstsq` prints from C when it is given NaN.
@@ -66,6 +68,8 @@ class Search:
         self._on_path = path_cases([trial.case for trial in trials])
         failed = [t for t in trials if t.problem and any(t.case is c for c in self._on_path)]
         self._lead = failed[0] if failed else shown
+        # Most versions fail as the last one did, so the case that showed it is tried first.
+        self._ordered = sorted(trials, key=lambda t: (not t.case.typical, not t.problem))
         self._code, self._spent, self._cost = code, 0, 0
         code.run(self._lead.case)
         debugger = sys.gettrace()
@@ -93,7 +97,7 @@ class Search:
         waiting = [(0.0, 0, self.start)]
         while waiting and self._spent < budget:
             parent = heapq.heappop(waiting)[2]
-            limit = budget * 0.7 if depth > 1 and not parent.edits else budget
+            limit = budget * 0.8 if depth > 1 and not parent.edits else budget
             for version in self._children(parent, inputs, limit):
                 if version.is_right:
                     return version
@@ -108,7 +112,7 @@ class Search:
                 budget = min(budget, self._spent + budget // 4)  # The first fault is known.
         careful = [v for v in found if not any(edit.bold for edit in v.edits)]
         single = [v for v in careful if len(v.edits) == 1]
-        sure = [v for v in found if v.has_right_values and (v in careful or len(v.edits) == 1)]
+        sure = [v for v in careful if v.has_right_values]
         # Putting a size for a number, or adding a step, can turn one mistake into another.
         known = [v for v in single if v.mistake]
         known = [
@@ -118,8 +122,8 @@ class Search:
         known = [v for v in known if v.gain or (v.mistake and v.mistake.cause != v.edits[0].cause)]
         # One that leaves the same wrong shape may only trade one mistake for another.
         known = [v for v in known if v.gain or not _same_wrong_shape(v.run, self.start.run)]
-        # A new step or a moved line can give a right value just by switching another step off.
-        gaining = [v for v in single if v.edits[0].cause not in ("missing-step", "misplaced-line")]
+        # A moved line can give a right value just by switching another step off.
+        gaining = [v for v in single if v.edits[0].cause != "misplaced-line"]
         sure = sure or known or [v for v in gaining if v.gain > 1]
         formed = [v for v in single if v.gain == 1]
         if len({v.edits[0].node.lineno for v in formed}) == 1:  # Only one line can mend the form.
@@ -127,20 +131,31 @@ class Search:
         sure = sure or [_as_unasked(v) for v in found if self._drops_unasked_step(v)][:1]
         return max(sure, key=lambda v: (-len(v.edits), v.gain, v.score), default=None)
 
-    def plainest(self, version: Version, inputs: dict[str, Any]) -> Version:
-        """If an edit only switches a step off, as a factor of 1 does, that step is the fault."""
-        if len(version.edits) > 1 or version.edits[0].cause not in _MAY_SWITCH_OFF:
-            return version
+    def plainest(self, version: Version, inputs: dict[str, Any]) -> Version | None:
+        """An edit may only switch a step off, as a factor of 1 does.
+
+        Then that step is the fault, if the values are right without it. If not, nothing is shown.
+        """
+        edit = version.edits[0]
+        is_settled = version.has_right_values and edit.cause not in _MAY_SWITCH_OFF
         cases = [trial.case for trial in self._trials if trial.case.typical]
+        if len(version.edits) > 1 or is_settled or len(cases) < 3:
+            return version
         results = [version.code.run(case).trial.actual for case in cases]
         scene = Scene(self._code, self.start.run.values, inputs)
         nodes = [node for node in reversed(self._code.nodes) if node in scene.values]
-        for edit in (edit for node in nodes for edit in needless(scene, node)):
-            code = self._code.edited(edit.changes)
-            trials = (code.run(case).trial for case in cases)
-            pairs = zip(results, trials, strict=True)
-            if len(cases) > 2 and not any(t.error or compare(x, t.actual) for x, t in pairs):
-                return replace(version, edits=(edit,))
+        removals = [each for node in nodes for each in needless(scene, node)]
+        removals += [each for node in self._code.nodes for each in deleted(node)]
+        for removal in removals:
+            code = self._code.edited(removal.changes)
+            pairs = zip(results, (code.run(case).trial for case in cases), strict=True)
+            if any(trial.error or compare(result, trial.actual) for result, trial in pairs):
+                continue
+            if removal.node is edit.node or removal.cause == edit.cause:
+                return version
+            is_step = edit.cause in _MAY_SWITCH_OFF and isinstance(removal.node, ast.expr)
+            is_shown = is_step or version.has_right_values
+            return replace(version, edits=(removal,)) if is_shown else None
         return version
 
     def _drops_unasked_step(self, version: Version) -> bool:
@@ -194,27 +209,37 @@ class Search:
         keeps = parent.reached.keys() <= version.reached.keys()
         keeps = keeps and _has_nan(trial) <= _has_nan(parent.run.trial)
         if _values_right(trial):
-            ordered = sorted(self._trials, key=lambda t: (not t.case.typical, not t.problem))
             results = []
-            for each in ordered:
+            for each in self._ordered:
                 results.append(self._run(code, each.case).trial)
                 if each.case.typical and not _values_right(results[-1]):
+                    trial = results[-1]
+                    self._ordered.sort(key=lambda t: t is not each)
                     break
             else:
                 version.is_right = not any(result.problem for result in results)
                 # An edit that mends nothing on the ordinary cases has shown nothing.
                 was_wrong = [t for t in self._trials if t.case.typical and not _values_right(t)]
                 version.has_right_values = len(was_wrong) >= 2
-        elif keeps and mistakes.may_be_known(self._known, self._trials.index(self._lead), trial):
-            trials = [self._run(code, each.case).trial for each in self._trials]
-            recognised = mistakes.recognise(self._known, trials)
-            # Any edit at all leaves a lost write lost.
-            if recognised and recognised[0].cause not in ("write-lost", "nothing-done"):
-                version.mistake = recognised[0]
+        if keeps and not parent.edits and not _values_right(trial):
+            version.mistake = self._known_mistake(code, trial)
         version.gain = self._gain(version, parent) if keeps else 0
         version.score = _closeness(version.run) + len(version.reached) - len(self.start.reached)
         version.score += version.gain + 10 * version.has_right_values + 5 * bool(version.mistake)
         version.score -= 0.01 * len(version.edits) + 0.2 * sum(e.bold for e in version.edits)
+
+    def _known_mistake(self, code: Code, failure: Trial) -> Mistake | None:
+        places = {id(trial.case): place for place, trial in enumerate(self._trials)}
+        known = mistakes.fitting(self._known, places[id(failure.case)], failure, distinct=2)
+        trials = list(self._trials)
+        for each in self._ordered if known else ():
+            trials[place := places[id(each.case)]] = self._run(code, each.case).trial
+            if each.case.typical and not (known := mistakes.fitting(known, place, trials[place])):
+                self._ordered.sort(key=lambda t: t is not each)
+                break
+        found = mistakes.recognise(known, trials)
+        # Any edit at all leaves a lost write lost.
+        return found[0] if found and found[0].cause not in ("write-lost", "nothing-done") else None
 
     def _gain(self, version: Version, parent: Version) -> int:
         """3: a later step of the learner's now gives a right value. 2: the edited step does.
@@ -241,7 +266,8 @@ class Search:
             gained &= {_span(node) for mark, node in after.items() if mark not in before}
             gained = gained if before.keys() <= after.keys() else set()
         edited = [edit.node, parent.code.parents[edit.node]]
-        own = {_span(node) for node in [*edit.changes, *edited[1:] * (not _is_step(edit.node))]}
+        is_part = not _is_step(edit.node) and hasattr(edited[1], "lineno")
+        own = {_span(node) for node in [*edit.changes, *edited[1:] * is_part]}
         if edit.node in self._feeding and not parent.edits:
             gained = set()  # A right value was made from it as it stood.
         if gained - own:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import torch
 
 from tensortutor.checks.answer_code import name_of, quoted
-from tensortutor.checks.compare import compare, tensors_in
+from tensortutor.checks.compare import compare, tensors_in, wrong_elements
 from tensortutor.checks.diagnosis.edits.calls import parts_of
 from tensortutor.checks.diagnosis.edits.edit import Scene, integer
 from tensortutor.checks.diagnosis.edits.statements import unfinished
@@ -238,25 +238,6 @@ def _literal(scene: Scene, node: ast.expr) -> int:
     return integer(node) or 0
 
 
-def right_for_one_size(scene: Scene, evidence: Evidence) -> Iterator[Fault]:
-    """It passes just those cases in which one size is a number that the code holds."""
-    written = {integer(node): node for node in reversed(scene.code.nodes)}
-    typical = [trial for trial in evidence.trials if trial.case.typical]
-    shapes = [(getattr(t.case.arguments()[0], "shape", ()), not t.problem) for t in typical]
-    right = [shape for shape, is_right in shapes if is_right]
-    # Many other faults do no harm where all sizes are equal.
-    for dim, size in enumerate(next((s for s in right if len({*s}) > 1 or len(s) == 1), ())):
-        if (
-            size > 1
-            and size in written
-            and all((s[dim : dim + 1] == (size,)) == ok for s, ok in shapes)
-        ):
-            said = (
-                f"it is right only while dimension {dim} of `{evidence.names[0]}` has size {size}."
-            )
-            yield Fault("hard-coded", f"{said} Take that size from the input.", written[size])
-
-
 def _sizes(values: list[Any]) -> set[int]:
     lengths = {len(value) for value in values if isinstance(value, list | tuple)}
     return lengths | {size for tensor in tensors_in(values) for size in tensor.shape}
@@ -295,8 +276,9 @@ def _repeated_index(scene: Scene, evidence: Evidence) -> Iterator[Fault]:
 def _equal_to_nan(scene: Scene, evidence: Evidence) -> Iterator[Fault]:
     for node in (node for node in scene.code.nodes if isinstance(node, ast.Compare)):
         other = scene.values.get(node.comparators[0])
-        if isinstance(node.ops[0], ast.Eq) and type(other) is float and math.isnan(other):
-            said = "this is never True, since NaN is not equal to anything, not even to NaN."
+        how_often = {"Eq": "never", "NotEq": "always"}.get(type(node.ops[0]).__name__)
+        if how_often and type(other) is float and math.isnan(other):
+            said = f"this is {how_often} True, since NaN is not equal to anything, not even to NaN."
             yield Fault("not-finite", said, node)
 
 
@@ -323,12 +305,25 @@ def not_finite(scene: Scene, evidence: Evidence) -> Iterator[Fault]:
     is_made = mismatch.expected.isfinite().all() and not mismatch.actual.isfinite().all()
     if not is_made or mismatch.path == ("gradient",):
         return
+    # Where finite values are wrong too, a right step may have been given a wrong zero.
+    is_only_fault = not any(
+        (wrong_elements(pair.expected, pair.actual) & pair.actual.isfinite()).any()
+        for pair in evidence.pairs
+        if pair.expected.shape == pair.actual.shape
+    )
+    underflow = ""
     for node in scene.values:
         name = name_of(node) or type(getattr(node, "op", None)).__name__
         if name in _NOT_FINITE and (value := scene.tensor(node)) is not None:
             is_bad = value.isnan() if name in ("softmax", "Mult") else ~value.isfinite()
             if is_bad.any():
-                yield Fault("not-finite", _NOT_FINITE[name], node)
+                why = underflow if name in ("log", "Div") else ""
+                if is_only_fault or why or name == "exp":
+                    yield Fault("not-finite", _NOT_FINITE[name] + why, node)
                 return
+            given = scene.tensor(parts_of(node)[0]) if name in ("exp", "softmax") else None
+            if given is not None and (given.isfinite() & (value == 0)).any():
+                underflow = f" `{name}` in line {node.lineno} underflows: a value that is too "
+                underflow += "small for the dtype becomes exactly 0, and no later step restores it."
         if (value := scene.tensor(node)) is not None and value.isnan().any():
             return

@@ -18,6 +18,7 @@ from tensortutor.checks.answer_code import name_of, quoted
 from tensortutor.checks.diagnosis.edits.calls import parts_of
 from tensortutor.checks.diagnosis.edits.edit import integer
 from tensortutor.checks.diagnosis.flow import Flow, first_array, step_name
+from tensortutor.checks.diagnosis.path import path_cases
 from tensortutor.checks.diagnosis.results.evidence import Evidence
 from tensortutor.checks.diagnosis.signs import Fault
 from tensortutor.checks.task import Trial
@@ -31,7 +32,7 @@ _RULES = {
     "MatMult matmul bmm": "A matrix product works on the last two dimensions alone, and takes all "
     "that stand before them for a batch.",
     "multinomial": "It draws positions at random, so it gives samples and not probabilities.",
-    "nonzero argwhere": "It gives the positions of the elements, and not their values.",
+    "nonzero argwhere": "It gives one position for each element that is True, or not 0.",
     "unique": "It has one entry for each value that occurs, and none for the others.",
     "bincount": "It counts only up to the largest value that occurs, unless told a length.",
     "arange": "It stops before its end.",
@@ -93,6 +94,8 @@ class _Sizes:
         self._flow, self._one = self.flows[0], (1,) * len(trials)
         own = {getattr(node, "arg", None) for node in self._flow.code.nodes}
         self._names = _names(evidence, trials, own)
+        traced = {*map(id, path_cases([trial.case for trial in evidence.trials]))}
+        self._traced = [by_trial[id(t)] for t in evidence.trials if id(t.case) in traced]
 
     def faults(self, last: Any, right: list[Dim], yours: list[Dim]) -> Iterator[Fault]:
         missing = [*(Counter(right) - Counter(yours)).elements()]
@@ -133,12 +136,16 @@ class _Sizes:
             pairs = [(a, b) for a, b in zip(yours, right, strict=True) if a[0] != b[0]]
             dim, wanted = next((pair for pair in pairs if pair[0] in extra), pairs[0])
             node, contrast = self._birth(last, dim), self.contrast(dim, wanted)
-            if dim in self._names and isinstance(node, ast.Name):
-                said = f"the result takes a size from `{node.id}` unchanged. It is {contrast}"
-                yield Fault("", said + self._why(last) * isinstance(last, ast.Subscript), last)
-            elif not isinstance(node, ast.Name):
-                said = f"{step_name(node)} makes a dimension of size {contrast}"
-                yield Fault("", said + self._why(node), node)
+            if not isinstance(node, ast.Name):
+                said = f"{step_name(node)} makes a dimension of size {contrast}{self._why(node)}"
+                # A call that is given a wrong value may be right, and only pass the fault on.
+                doubtful = [part for flow in self._traced for part in flow.doubtful(node)]
+                if doubtful and name_of(node):
+                    said = f"the wrong size first shows in line {node.lineno}: {said} Check how "
+                    said += f"{quoted(doubtful[0])} is made, since the fault may be earlier."
+                    yield Fault("", said)
+                else:
+                    yield Fault("", said, node)
         elif len(extra) > len(missing):
             needed = [dim[0] for dim in missing]
             dim = max(extra, key=lambda d: (d[0] not in needed, (d == self._one) == bool(needed)))
@@ -174,10 +181,9 @@ class _Sizes:
             if any(getattr(values.get(part), "dtype", None) == torch.bool for part in parts):
                 return " A mask in brackets picks elements, and lays them out along one dimension."
             ends = [end for p in parts if isinstance(p, ast.Slice) for end in (p.lower, p.upper)]
-            known = [
-                f"{quoted(e)} is {values[e]}" for e in ends if e and type(values.get(e)) is int
-            ]
-            return f" Here {listing(known)}, and a slice stops before its end." if known else ""
+            known = {f"{quoted(e)} is {values[e]}": 0 for e in ends if type(values.get(e)) is int}
+            rule = "stops before its end" if any(ends[1::2]) else "drops all before its start"
+            return f" Here {listing([*known])}, and a slice {rule}." if known else ""
         return next((f" {rule}" for names, rule in _RULES.items() if name in names.split()), "")
 
     def _said(self, dim: Dim) -> str:

@@ -38,6 +38,8 @@ _OPTIONS = [
      "a boundary on the wrong side."),
     ("pad_sequence", "batch_first", "True False", "transposed", "puts the batch in the wrong "
      "dimension."),
+    ("pad_sequence", "padding_value", "0 1 -1", "wrong-fill", "pads with the wrong value. It pads "
+     "with 0, unless you say otherwise."),
     ("cross_entropy mse_loss nll_loss", "reduction", "'mean' 'sum'", "wrong-operation", "has the "
      "wrong `reduction`: `sum` adds up; `mean` also divides by the count."),
     (_FACTORIES, "dtype", _DTYPES, "wrong-dtype", "makes a tensor of the wrong dtype."),

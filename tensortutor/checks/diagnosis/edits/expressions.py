@@ -42,6 +42,7 @@ _OPERATORS: dict[type, list[tuple[str, str, str]]] = {
 _DONE = {ast.Mult: "multiplied by", ast.Div: "divided by", ast.Add: "increased by",
          ast.Sub: "reduced by", ast.Pow: "raised to the power"}  # fmt: skip
 _EITHER_WAY = ("multiplied by", "increased by")
+_FILLING = ("masked_fill", "masked_fill_", "where", "full")
 _COUNTING = "arange range linspace logspace randint eye tril triu narrow topk unfold".split()
 # What is written after a value, the cause, and what that value is said to lack.
 _FORMS = [
@@ -107,9 +108,12 @@ def operators(scene: Scene, node: Any) -> Iterator[Edit]:
     if is_mask and not isinstance(scene.code.parents[node], ast.UnaryOp):
         said = f"{quoted(node)} is True where it should be False."
         yield Edit("inverted-mask", said, {node: f"~{text(node)}"})
-    if name_of(node) in ("masked_fill", "masked_fill_", "where", "full") and node.args:
-        said = f"{quoted(node.args[-1])} is the wrong value to fill with."
-        yield from (Edit("wrong-fill", said, {node.args[-1]: v}) for v in ("-1e999", "0"))
+    fills = node.args[-1:] if name_of(node) in _FILLING else []
+    if isinstance(getattr(node, "targets", [None])[0], ast.Subscript):
+        fills = [node.value] * (integer(node.value) is not None)
+    for fill in fills:
+        said = f"{quoted(fill)} is the wrong value to fill with."
+        yield from (Edit("wrong-fill", said, {fill: new}) for new in ("-1e999", "0", "1"))
     if not isinstance(node, ast.BinOp):
         return
     left, right = text(node.left), text(node.right)

@@ -76,13 +76,18 @@ def misplaced(scene: Scene, node: Any) -> Iterator[Edit]:
         if scene.tensor(node.value) is not None:
             said = f"this gives the name `{target}` a new tensor. The old one stays as it was."
             yield Edit("write-lost", said, {node: f"{text(node.targets[0])}.copy_({value})"}, True)
-    said = "this line should not be there."
-    if isinstance(place := getattr(node, "targets", [None])[0], ast.Subscript):
-        said += f" The task does not ask for {quoted(place)} to be treated apart from the rest."
-    yield Edit("needless-step", said, {node: "pass"}, bold=True)
+    yield from deleted(node)
     if later and not isinstance(later[0], ast.Return):
         said = f"this line comes too early. It belongs after line {later[0].end_lineno}."
         yield Edit("misplaced-line", said, {node: "pass", later[0]: [later[0], node]}, bold=True)
+
+
+def deleted(node: Any) -> Iterator[Edit]:
+    if isinstance(node, ast.Assign | ast.AugAssign | ast.Expr):
+        said = "this line should not be there."
+        if isinstance(place := getattr(node, "targets", [None])[0], ast.Subscript):
+            said += f" The task does not ask for {quoted(place)} to be treated apart from the rest."
+        yield Edit("needless-step", said, {node: "pass"}, bold=True)
 
 
 def _moved(scene: Scene, node: ast.stmt, loop: ast.For, after: bool) -> dict[Any, Any]:

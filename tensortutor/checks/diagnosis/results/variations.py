@@ -50,10 +50,14 @@ def for_other_inputs(evidence: Evidence) -> Diagnosis | None:
     if len(evidence.pairs) < _FEWEST_FAILURES or evidence.task.in_place:
         return None
     arguments = evidence.shown.case.arguments()
-    variations = [*_reversible(arguments, evidence.names)]
-    if evidence.task.oracle:
-        variations += _one_way(arguments, evidence.names)
-    found = next((each for each in variations if _explains(evidence, each)), None)
+    # That the oracle gives the learner's result on changed inputs does not prove the converse.
+    answer_alone = replace(evidence, task=replace(evidence.task, oracle=None))
+    sides = [evidence, answer_alone] if any(code_objects(evidence.task.answer)) else [evidence]
+    reversible = _reversible(arguments, evidence.names)
+    found = next((v for v in reversible if all(_explains(side, v) for side in sides)), None)
+    if evidence.task.oracle and not found:
+        one_way = _one_way(arguments, evidence.names)
+        found = next((each for each in one_way if _explains(evidence, each)), None)
     return found and Diagnosis(found.cause, found.text)
 
 
@@ -91,7 +95,7 @@ def _to_match(evidence: Evidence, pair: Pair) -> torch.Tensor:
 
 
 def _reversible(arguments: Arguments, names: list[str]) -> Iterator[_Variation]:
-    """Changes that undo themselves. So it is all one whether oracle or answer is given them."""
+    """Changes that undo themselves, so that either the oracle or the answer can be given them."""
     tensors = {at: x for at, x in enumerate(arguments) if torch.is_tensor(x)}
     rank = min(max((x.dim() for x in tensors.values()), default=0), 4)
     for one, other in combinations(range(len(arguments)), 2):
