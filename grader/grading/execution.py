@@ -72,11 +72,9 @@ class Execution:
 
     def _compile_cpp(self) -> None:
         """Fill the box's own cache. That has a process to itself, so a failure costs no answer."""
-        sources = [
-            part.cell.source for part in self.plan.parts if part.runs and part.role != "test"
-        ]
+        sources = (p.cell.source for p in self.plan.parts if p.runs and p.role != "test")
         cells = [source for source in sources if source.lstrip().startswith("%%cpp")]
-        if len(cells) < 2:
+        if len(cells) < 2 or not self.box.cpp_cache:
             return
         process = self.box.start()
         try:

@@ -50,6 +50,7 @@ def compile_together(texts: Iterable[str]) -> None:
             else:
                 batches.append([cell])
         for batch in batches:
+            batch.sort(key=lambda cell: bool(_preamble(cell)))
             with suppress(CppError, Ended, OSError), tempfile.TemporaryDirectory() as folder:
                 _compile(builder, batch, Path(folder))
 
@@ -71,7 +72,10 @@ def _preamble(cell: Cell) -> list[str] | None:
 
 
 def _agree(one: Cell, other: Cell) -> bool:
-    return _preamble(one) == _preamble(other) and not any(
+    lines, more_lines = sorted(_preamble(cell) or [] for cell in (one, other))
+    # A cell with `using namespace` goes below those without, which it then cannot reach.
+    only_uses = not lines and all(line.startswith("using") for line in more_lines)
+    return (lines == more_lines or only_uses) and not any(
         re.search(rf"\b{function.name}\b", reader.code)
         for writer, reader in ((one, other), (other, one))
         for function in writer.functions

@@ -117,7 +117,7 @@ class Builder:
         if found := self.cache.find("host", host_key):
             return found / "host"
         header = self.header(Options())
-        worker = self._once("worker", key, compile_worker, title, 15)
+        worker = self._once("worker", key, compile_worker, title, 20)
         return self._once("host", host_key, link, title, 5) / "host"
 
     def cell(self, cell: Cell, options: Options) -> tuple[Path, str]:

@@ -13,7 +13,7 @@ from tensortutor.cpp.cache import Cache
 from tensortutor.cpp.errors import MachineFault
 from tensortutor.cpp.process import run_tool
 
-# clang first: it builds the header and each cell in under half of g++'s time.
+# clang first: its header takes half of g++'s time to build, and a sixth of the room.
 CANDIDATES = ("clang++", "g++", "c++")
 _PROBE = """
 #include <chrono>

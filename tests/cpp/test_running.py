@@ -182,7 +182,8 @@ def test_the_sanitizer_sees_raw_pointers_and_malloc(capsys):
         """float past(int i) { std::vector<float> v(3);
           return v.data()[i]; }
         torch::Tensor freed() { void* p = malloc(8); auto x = torch::from_blob(p, {2}); free(p);
-          return x + 1; }""",
+          return x + 1; }
+        void stale() { torch::IntArrayRef s = std::vector<int64_t>{1}; torch::ones(1).view(s); }""",
         "--sanitize",
     )
     assert functions["past"](2) == 0
@@ -190,6 +191,8 @@ def test_the_sanitizer_sees_raw_pointers_and_malloc(capsys):
         functions["past"](3)
     with pytest.raises(cpp.MemoryFault, match="freed"):
         functions["freed"]()
+    with pytest.raises(cpp.MemoryFault, match=r"use-after-free.*\nat line 6"):
+        functions["stale"]()  # The read is in one of LibTorch's inline functions.
     assert capsys.readouterr() == ("", "")
 
 

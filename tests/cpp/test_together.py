@@ -58,6 +58,16 @@ def test_errors_and_warnings_reach_their_own_cell_and_slow_no_other(compiled, ca
     assert "line 2: warning" in capsys.readouterr().out
 
 
+def test_a_using_line_serves_its_own_cell_alone(compiled):
+    forgetful = "bool all_of(torch::Tensor x) { return x.index({Slice()}).is_same(x); }"
+    careful = "using namespace torch::indexing;\n" + forgetful.replace("all_of", "every")
+    together(careful, forgetful, ONE)
+    compiled.clear()
+    assert "every" in cpp.run(careful) and not compiled
+    with pytest.raises(cpp.CompileError, match="Slice"):
+        cpp.run(forgetful)
+
+
 def test_a_missing_definition_costs_only_its_own_cell(compiled):
     together(ONE, "int lacking() { int absent(int); return absent(1); }")
     assert cpp.run(ONE)["one"]() == 1
@@ -68,7 +78,6 @@ def test_a_missing_definition_costs_only_its_own_cell(compiled):
     [
         "int calls() { return one(); }",
         "int one() { return 2; }",
-        "using namespace torch::indexing;\nint f() { return 1; }",
         "int f() { return 1; }\nusing namespace std;",
         "#include <deque>\nint f() { return 1; }",
         "int f() {\n#define return return 1 +\n return 1; }",

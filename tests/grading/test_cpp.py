@@ -39,14 +39,20 @@ def test_a_leak_costs_its_exercise_and_the_shared_cache_is_safe(grade):
     assert sum("The added cell" in note.text for note in notebook.notes) == 2
 
 
-def test_an_answer_cannot_lean_on_another_cell_though_both_compile_together(grade):
+@pytest.mark.parametrize(
+    ("body", "points"),
+    [
+        ("return x + x;", 1),
+        ("return second(x);", 0),
+        ("std::make_index_sequence<30000000> too_much_for_the_compiler; return x + x;", 0),
+    ],
+)
+def test_answers_that_are_compiled_together_stand_alone(grade, body, points):
     if not cpp.toolchain_status().ok:
         pytest.skip("no C++ compiler")
-    answers = {"first": function("first", "return x + x;"), "second": SECOND}
-    leaning = answers | {"second": function("second", "return first(x);")}
-    for work, points in ((answers, [1, 2]), (leaning, [1, 0])):
-        notebook = grade(Work(SOURCE, work), SOURCE).result.notebooks[0]
-        assert [cell.points for cell in notebook.cells] == points
+    work = Work(SOURCE, {"first": function("first", body), "second": SECOND})
+    notebook = grade(work, SOURCE, memory_mb=1024).result.notebooks[0]
+    assert [cell.points for cell in notebook.cells] == [points, 2]
 
 
 def test_no_compiler_is_the_machines_fault(grade, monkeypatch):
