@@ -312,6 +312,7 @@ def not_finite(scene: Scene, evidence: Evidence) -> Iterator[Fault]:
         if pair.expected.shape == pair.actual.shape
     )
     underflow = ""
+    node: Any
     for node in scene.values:
         name = name_of(node) or type(getattr(node, "op", None)).__name__
         if name in _NOT_FINITE and (value := scene.tensor(node)) is not None:

@@ -181,9 +181,10 @@ class _Sizes:
             if any(getattr(values.get(part), "dtype", None) == torch.bool for part in parts):
                 return " A mask in brackets picks elements, and lays them out along one dimension."
             ends = [end for p in parts if isinstance(p, ast.Slice) for end in (p.lower, p.upper)]
-            known = {f"{quoted(e)} is {values[e]}": 0 for e in ends if type(values.get(e)) is int}
+            sizes = {quoted(end): values[end] for end in ends if end and end in values}
+            known = [f"{end} is {size}" for end, size in sizes.items() if type(size) is int]
             rule = "stops before its end" if any(ends[1::2]) else "drops all before its start"
-            return f" Here {listing([*known])}, and a slice {rule}." if known else ""
+            return f" Here {listing(known)}, and a slice {rule}." if known else ""
         return next((f" {rule}" for names, rule in _RULES.items() if name in names.split()), "")
 
     def _said(self, dim: Dim) -> str:
