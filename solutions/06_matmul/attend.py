@@ -119,8 +119,8 @@ def attend(queries, keys, values):
 # Or replace: keys.mT -> keys.permute(*reversed(range(keys.dim())))
 
 # %% wrong
-# Tutor: This works for exactly one batch dimension. Count every dimension from the end, and use the
-# product that takes any batch.
+# Tutor: This works for exactly one batch dimension. Every step must allow any number of them, so
+# count dimensions from the end.
 # Replace: keys.mT -> keys.transpose(1, 2)
 # Or replace: dim=-1 -> dim=2
 # Or replace: queries @ keys.mT / math.sqrt(queries.size(-1))

@@ -51,8 +51,8 @@ def match_scores(users, taste, films):
 # Return: users @ taste @ films.T
 
 # %% wrong
-# Tutor: Each score adds up several pairs: the users and the films do not share their first
-# dimension. Give both the same letter there, and keep it.
+# Tutor: Each score adds up several pairs, since every user meets every film. User `p` must be
+# scored with film `p` alone.
 # Replace: "pi,ij,pj->p" -> "pi,ij,qj->p"
 # Or replace: "pi,ij,pj->p" -> "pi,ij,qj->q"
 

@@ -70,8 +70,8 @@ def descend(f, start, rate, steps):
 # Replace: point.grad = None ->
 
 # %% wrong input-changed
-# Tutor: Your point shares its memory with `start`, so each step moved that too. `detach` cuts the
-# graph, but copies nothing.
+# Tutor: Your point shares its memory with `start`, so each step moved that too. A tensor that is
+# only cut from the graph, or wrapped, is no copy.
 # Replace: start.clone() -> start.detach()
 
 # %% wrong input-changed

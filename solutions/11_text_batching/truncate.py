@@ -60,8 +60,8 @@ def truncate(ids, limit):
 # Or replace: limit - 1 -> limit + 1
 
 # %% wrong off-by-one
-# Tutor: One word too many was dropped. A slice from the front already holds `SOS`, so only `EOS`
-# needs a place kept.
+# Tutor: One word too many was dropped. A sentence that is cut should still have `limit` ids, with
+# `SOS` and `EOS` counted.
 # Replace: limit - 1 -> limit - 2
 
 # %% wrong extra-items
