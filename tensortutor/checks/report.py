@@ -146,7 +146,12 @@ def _reasoned(
     if broken:
         finding = _first_fault(task, shown, broken)
         finding.lines.extend(where)
-    return finding._replace(last_right=tutor.last_right_line(), is_unexplained=True)
+    line, traced = tutor.last_right_line()
+    if line and finding.lines == [fact]:  # No other line rests on the input that is shown.
+        shown = _smallest_failure(traced)
+        finding = finding._replace(shown=shown, lines=[_fact(task, shown)])
+    is_traced = any(trial is finding.shown for trial in traced)
+    return finding._replace(last_right=line if is_traced else None, is_unexplained=True)
 
 
 def _first_fault(task: Task, shown: Trial, reasoning: Reasoning) -> _Finding:
@@ -196,7 +201,9 @@ def _explained(task: Task, trial: Trial) -> Diagnosis | None:
         return Diagnosis(
             "explained-error", text + "you. Compare what you pass to it with the task."
         )
-    return Diagnosis("explained-error", str(explanation))
+    # The error's rule does not know the task, and no repair has confirmed its advice.
+    text = str(explanation).replace("\nFix:", "\nA usual fix, which may not suit this task:")
+    return Diagnosis("explained-error", text)
 
 
 def _mostly_raised(trials: list[Trial]) -> list[Trial]:

@@ -261,6 +261,12 @@ STEPS = ["all = [x]", "for _ in range(k):", "    x = x.cos()", "    all.append(x
             ["return x.argsort(), x.erfc().exp() * k"],
             "converts",
         ),
+        # An int and a float that are equal count in one way, or in neither.
+        (
+            ["return torch.tensor([7, 8, k, k, 9])"],
+            ["return torch.tensor([7.0, 8.0]).abs().flip(0).flip(0)"],
+            "lacks [7",
+        ),
         # A right value takes the place of an input.
         (
             ["return (x + x.erf()).cos() * k"],
@@ -349,7 +355,12 @@ def test_an_error_inside_the_checks_own_function_gets_no_fix_for_that_function()
     made = {}
     exec(compile("def f(v): return v @ v.new_ones(7, 2)", "<check of answer>", "exec"), made)
     words = failure(["return f(x).erf() * k"], names={"f": made["f"]}).words
-    assert "function that the check gave you" in words and "Fix:" not in words
+    assert "function that the check gave you" in words and "fix" not in words.lower()
+
+
+def test_advice_on_an_error_that_no_repair_confirms_is_not_given_as_the_fix():
+    words = failure(["return x[::-1].cos().exp() * k"], ["return x.erf() * k"]).words
+    assert "may not suit this task" in words and "Fix:" not in words
 
 
 def test_a_size_is_not_named_after_an_input_that_only_the_probe_sees():

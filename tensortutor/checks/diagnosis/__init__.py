@@ -25,6 +25,7 @@ from tensortutor.checks.diagnosis.signs import (
     repeated_transfer,
     signs_in,
 )
+from tensortutor.checks.task import Trial
 from tensortutor.exercises import Mistake
 from tensortutor.journal import is_grading
 
@@ -138,18 +139,20 @@ class Tutor:
                 return self._from_signs([fault])
         return None
 
-    def last_right_line(self) -> int | None:
+    def last_right_line(self) -> tuple[int | None, list[Trial]]:
+        """With the failed trials on which that is known. On others it may be wrong."""
         # Equal values say nothing of a fault in memory, dtype or gradients.
-        mismatch = self._evidence.mismatch
+        mismatch, trials = self._evidence.mismatch, self._evidence.trials
         is_seen = mismatch and mismatch.kind != "dtype" and mismatch.path != ("gradient",)
         if not (is_seen and self._code and self._exercise and self._exercise.path):
-            return None
-        if not any(isinstance(node, ast.Assign) for node in self._code.nodes):
-            return None
-        cases = path_cases([trial.case for trial in self._evidence.trials])
-        if not all(t.problem for t in self._evidence.trials if any(t.case is c for c in cases)):
-            return None  # The fault does not show on the cases whose path is known.
-        return self._path.last_right_line(self._code, [self._code.run(case) for case in cases])
+            return None, []
+        cases = path_cases([trial.case for trial in trials])
+        traced = [trial for trial in trials if any(trial.case is case for case in cases)]
+        has_steps = any(isinstance(node, ast.Assign) for node in self._code.nodes)
+        if not (has_steps and all(trial.problem for trial in traced)):
+            return None, []
+        runs = [self._code.run(case) for case in cases]
+        return self._path.last_right_line(self._code, runs), traced
 
     @cached_property
     def _scene(self) -> Scene:
@@ -203,7 +206,7 @@ class Tutor:
             lines.append(f"Once that is mended, another fault shows. {version.mistake.text}")
         elif others:
             places = ["the same line" if n == first.node.lineno else f"line {n}" for n in others]
-            lines.append(f"There is more to mend after that, in {' and '.join(places)}.")
+            lines.append(f"There is more to mend after that, perhaps in {' and '.join(places)}.")
         elif not version.is_right:  # Another change of the same place might mend it all.
             lines.append(MAY_BE_MORE)
         return Reasoning(first.cause, lines, version.is_right and not others)

@@ -98,7 +98,7 @@ def _none(flow: Flow) -> Iterator[Fault]:
     if flow.returned is not None and flow.values.get(flow.returned, 0) is None:
         yield Fault("none-returned", f"{quoted(flow.returned)} is None here.", flow.returned)
     elif flow.returned is None and name_of(last := next(reversed(flow.values))) == "print":
-        said = "on this input the function ends here, without `return`. "
+        said = "on this input the function returns no value after this line. "
         yield Fault("none-returned", said + "Printing a value does not return it.", last)
 
 

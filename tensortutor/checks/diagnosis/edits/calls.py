@@ -156,7 +156,7 @@ def options(scene: Scene, node: Any) -> Iterator[Edit]:
         product(scene.inputs, ("dtype", "device")) if name in _FACTORIES.split() else ()
     ):
         if hasattr(scene.inputs[source], key):
-            said = f"`{name}` does not take its {key} from the input."
+            said = f"`{name}` is not given exactly the {key} of the input."
             yield Edit(
                 f"wrong-{key}", said, {node: _with(node, **{key: f"{source}.{key}"})}, forms=True
             )

@@ -86,7 +86,7 @@ def _items(trial: Trial) -> _Items | None:
 
 
 def _same(first: Any, second: Any) -> bool:
-    return compare(first, second) is None
+    return compare(first, second) is None and compare(second, first) is None
 
 
 def _unmatched(items: list[Any], others: list[Any]) -> list[Any]:
