@@ -151,3 +151,14 @@ def test_any_wrong_result_is_reported_as_a_failed_check(result):
     for right in (torch.ones(2, 2), torch.ones(()), 1, 1.5, [torch.ones(1), 2], {"a": 1}, "text"):
         with pytest.raises(CheckFailed):
             check(lambda x: result, examples=[(torch.ones(2), right)])
+
+
+@pytest.mark.parametrize("dtype", [torch.int64, torch.float32])
+def test_an_item_that_the_result_holds_is_not_listed_as_lacking(dtype):
+    def right(k):
+        return torch.tensor([7, 8 + k, 0, 0, 0, 0, 9])
+
+    with pytest.raises(CheckFailed) as caught:
+        check(eval("lambda k: right(k)[:2].to(dtype)", locals()), right, [(1,), (2,), (3,)])
+    assert "lacks [7" not in caught.value.feedback
+    assert dtype.is_floating_point or "lacks [0, 0, 0, 0, 9]" in caught.value.feedback

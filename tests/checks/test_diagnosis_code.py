@@ -261,12 +261,6 @@ STEPS = ["all = [x]", "for _ in range(k):", "    x = x.cos()", "    all.append(x
             ["return x.argsort(), x.erfc().exp() * k"],
             "converts",
         ),
-        # An int and a float that are equal count in one way, or in neither.
-        (
-            ["return torch.tensor([7, 8, k, k, 9])"],
-            ["return torch.tensor([7.0, 8.0]).abs().flip(0).flip(0)"],
-            "lacks [7",
-        ),
         # A right value takes the place of an input.
         (
             ["return (x + x.erf()).cos() * k"],
