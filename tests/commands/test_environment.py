@@ -29,7 +29,7 @@ class Machine:
         self.index, self.cpu_index = home / "index", home / "cpu"
         self.venv = Environment(home / "my course" / ".venv")
         self.wheel = make_wheel(
-            home / "my course", "tensortutor", "1", ["torch>=2.11", "jupyterlab"]
+            home / "my course", "tensortutor", "1", ["torch>=2.10", "jupyterlab"]
         )
         self.pins = write(
             home / "my course" / "constraints.txt", "jupyterlab==4.0\ntorch==2.13.0\n"
@@ -85,7 +85,7 @@ def test_a_failed_set_up_is_begun_afresh_and_does_without_the_cpu_index(
     machine, monkeypatch, capfd
 ):
     machine.offer("2.2.2")
-    with pytest.raises(Unsupported, match=r"no PyTorch 2\.11 or newer"):
+    with pytest.raises(Unsupported, match=r"no PyTorch 2\.10 or newer"):
         machine.prepare()
     litter = write(machine.venv.folder / "half-written", "")
     machine.offer("2.13.0")
