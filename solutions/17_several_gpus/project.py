@@ -75,13 +75,13 @@ for name, history in on_rank_0.items():
 
 # %% [markdown]
 # The plot shows how far each run's weights are from those of the single process. The vertical axis
-# is logarithmic. A difference near 1e-15 is only rounding. If your function divides the counts in
-# float32, its rounding is larger, near 1e-7.
+# is logarithmic. A difference below 1e-12 is only rounding, so it is drawn at 1e-12. If your
+# function divides the counts in float32, its rounding is larger, near 1e-7.
 
 # %% project
 _, axes = plt.subplots(figsize=(7, 3), layout="constrained")
 for (name, history), style in zip(on_rank_0.items(), ["-", "--", ":", "-."]):
-    axes.semilogy((history - reference).abs().amax(dim=1).clamp(min=1e-17), style, label=name)
+    axes.semilogy((history - reference).abs().amax(dim=1).clamp(min=1e-12), style, label=name)
 axes.set(xlabel="step", ylabel="largest difference in a weight")
 axes.legend()
 plt.show()
