@@ -93,7 +93,8 @@ def _fault(
             continue
         position = f" (position {place + 1})" * is_by_place
         must = f": argument '{parameter.name}'{position} must be {parameter.type}"
-        if found in ("Tensor", "NoneType") and parameter.type in _NUMERIC:
+        may_fit = found == "NoneType" or (found == "Tensor" and parameter.name != "dim")
+        if may_fit and parameter.type in _NUMERIC:
             doubt = doubt or f"{must}, not {found}"
         elif not re.fullmatch(_TAKES.get(parameter.type, re.escape(parameter.type)), found):
             return f"{must}, not {found}"

@@ -26,7 +26,7 @@ def listing(given, forms):
     [
         ("", DIM, 'f() missing 1 required positional arguments: "dim"'),
         ("Tensor", DIM, "f(): argument 'dim' (position 1) must be int, not Tensor"),
-        ("Tensor, dtype=str", DIM, "f(): argument 'dtype' must be torch.dtype, not str"),
+        ("Tensor, dtype=str", SIZE, "f(): argument 'dtype' must be torch.dtype, not str"),
         ("int, keepdim=bool", DIM, "f() got an unexpected keyword argument 'keepdim'"),
         ("int, dim=int", DIM, "f() got multiple values for argument 'dim'"),
         ("float, int", SIZE, "f() takes 1 positional argument but 2 were given"),
