@@ -436,3 +436,19 @@ def test_a_broken_rule_does_not_call_the_result_right_since_later_cases_have_not
     with pytest.raises(CheckFailed) as caught:
         require_pass(plan)
     assert "right" not in caught.value.feedback
+
+
+def test_a_line_is_marked_as_right_only_on_an_input_where_it_is():
+    # The right path is known for the first two, and the smallest failure is the last.
+    inputs = [(torch.arange(n * 3.0).view(n, 3).sin(), 2) for n in (4, 5, 2)]
+    right = plan_check(function(RIGHT), function(RIGHT), inputs)
+    path = " ".join(marks_on_the_way(right.task, right.cases))
+    lines = [
+        "off = (x - x.mean(1, keepdim=True)) * (len(x) > 2)",
+        "return off.erfc().exp()[:, 0] + k",
+    ]
+    plan = plan_check(function(lines), function(RIGHT), inputs)
+    with pytest.raises(CheckFailed) as caught:
+        require_pass(plan.of(Exercise("answer", "chapter", 1, "Title", path=path)))
+    (marked,) = (step for step in caught.value.feedback.splitlines() if "right up to here" in step)
+    assert "off: [4, 3]" in marked
