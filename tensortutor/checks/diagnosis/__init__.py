@@ -14,7 +14,7 @@ from tensortutor.checks.diagnosis import origins, sizes
 from tensortutor.checks.diagnosis.assumptions import assumed
 from tensortutor.checks.diagnosis.edits.edit import Scene
 from tensortutor.checks.diagnosis.flow import Flow
-from tensortutor.checks.diagnosis.path import Path, path_cases
+from tensortutor.checks.diagnosis.path import Path, path_trials
 from tensortutor.checks.diagnosis.premises import fits_code
 from tensortutor.checks.diagnosis.results.evidence import Evidence
 from tensortutor.checks.diagnosis.search import Search, Version, mimics
@@ -142,16 +142,15 @@ class Tutor:
     def last_right_line(self) -> tuple[int | None, list[Trial]]:
         """With the failed trials on which that is known. On others it may be wrong."""
         # Equal values say nothing of a fault in memory, dtype or gradients.
-        mismatch, trials = self._evidence.mismatch, self._evidence.trials
+        mismatch = self._evidence.mismatch
         is_seen = mismatch and mismatch.kind != "dtype" and mismatch.path != ("gradient",)
         if not (is_seen and self._code and self._exercise and self._exercise.path):
             return None, []
-        cases = path_cases([trial.case for trial in trials])
-        traced = [trial for trial in trials if any(trial.case is case for case in cases)]
+        traced = path_trials(self._evidence.trials)
         has_steps = any(isinstance(node, ast.Assign) for node in self._code.nodes)
         if not (has_steps and all(trial.problem for trial in traced)):
             return None, []
-        runs = [self._code.run(case) for case in cases]
+        runs = [self._code.run(trial.case) for trial in traced]
         return self._path.last_right_line(self._code, runs), traced
 
     @cached_property

@@ -12,7 +12,7 @@ import torch
 from tensortutor.checks.answer_code import Code, Run, code_of
 from tensortutor.checks.cases import Case
 from tensortutor.checks.mistakes import Mark, value_mark
-from tensortutor.checks.task import Task
+from tensortutor.checks.task import Task, Trial
 
 _WEIGHTS = [math.cos(place**2) for place in range(1, 2001)]
 
@@ -20,6 +20,12 @@ _WEIGHTS = [math.cos(place**2) for place in range(1, 2001)]
 def path_cases(cases: list[Case]) -> list[Case]:
     drawn = [case for case in cases if case.typical and case.seed]
     return drawn[:4:3] or cases[:2]  # Of the drawn ones, these two share no size.
+
+
+def path_trials(trials: list[Trial]) -> list[Trial]:
+    """The trials for which the right path is known."""
+    cases = path_cases([trial.case for trial in trials])
+    return [trial for trial in trials if any(trial.case is case for case in cases)]
 
 
 def marks_on_the_way(task: Task, cases: list[Case]) -> set[str]:

@@ -19,7 +19,7 @@ from tensortutor.checks.diagnosis.edits.edit import Edit, Scene, integer
 from tensortutor.checks.diagnosis.edits.expressions import needless
 from tensortutor.checks.diagnosis.edits.statements import deleted
 from tensortutor.checks.diagnosis.flow import step_name
-from tensortutor.checks.diagnosis.path import Path, path_cases
+from tensortutor.checks.diagnosis.path import Path, path_trials
 from tensortutor.checks.task import Trial
 from tensortutor.checks.torch_calls import learner_frames
 from tensortutor.exercises import Mistake
@@ -65,9 +65,9 @@ class Search:
         self, code: Code, trials: list[Trial], shown: Trial, path: Path, known: mistakes.Known
     ) -> None:
         self._trials, self._path, self._known = trials, path, known
-        self._on_path = path_cases([trial.case for trial in trials])
-        failed = [t for t in trials if t.problem and any(t.case is c for c in self._on_path)]
-        self._lead = failed[0] if failed else shown
+        traced = path_trials(trials)
+        self._on_path = [trial.case for trial in traced]
+        self._lead = next((trial for trial in traced if trial.problem), shown)
         # Most versions fail as the last one did, so the case that showed it is tried first.
         self._ordered = sorted(trials, key=lambda t: (not t.case.typical, not t.problem))
         self._code, self._spent, self._cost = code, 0, 0

@@ -18,7 +18,7 @@ from tensortutor.checks.answer_code import name_of, quoted
 from tensortutor.checks.diagnosis.edits.calls import parts_of
 from tensortutor.checks.diagnosis.edits.edit import integer
 from tensortutor.checks.diagnosis.flow import Flow, first_array, step_name
-from tensortutor.checks.diagnosis.path import path_cases
+from tensortutor.checks.diagnosis.path import path_trials
 from tensortutor.checks.diagnosis.results.evidence import Evidence
 from tensortutor.checks.diagnosis.signs import Fault
 from tensortutor.checks.task import Trial
@@ -94,8 +94,7 @@ class _Sizes:
         self._flow, self._one = self.flows[0], (1,) * len(trials)
         own = {getattr(node, "arg", None) for node in self._flow.code.nodes}
         self._names = _names(evidence, trials, own)
-        traced = {*map(id, path_cases([trial.case for trial in evidence.trials]))}
-        self._traced = [by_trial[id(t)] for t in evidence.trials if id(t.case) in traced]
+        self._traced = [by_trial[id(trial)] for trial in path_trials(evidence.trials)]
 
     def faults(self, last: Any, right: list[Dim], yours: list[Dim]) -> Iterator[Fault]:
         missing = [*(Counter(right) - Counter(yours)).elements()]
